@@ -1,0 +1,119 @@
+//! Doc comments as the text that a model reads.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Attribute, Meta};
+
+use crate::tokens;
+
+#[derive(Default)]
+pub(crate) struct Docs {
+    /// An expression for the text, without `# Arguments` and `# Examples`.
+    pub(crate) description: Option<TokenStream>,
+    /// The items of `# Arguments`: a parameter's name and its text.
+    arguments: Vec<(String, String)>,
+}
+
+#[derive(PartialEq)]
+enum Section {
+    Kept,
+    Arguments,
+    Examples,
+}
+
+impl Docs {
+    pub(crate) fn read(attributes: &[Attribute]) -> Self {
+        let pieces = attributes.iter().filter_map(|attribute| match &attribute.meta {
+            Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
+            _ => None,
+        });
+        let Some(texts) = pieces
+            .clone()
+            .map(|piece| tokens::string(piece).map(syn::LitStr::value))
+            .collect::<Option<Vec<_>>>()
+        else {
+            // Only rustc knows what `include_str!` or `concat!` gives, so it is used whole.
+            return Self {
+                description: Some(quote!(::core::concat!(#(#pieces, "\n"),*).trim())),
+                ..Self::default()
+            };
+        };
+        Self::from_lines(&lines(&texts))
+    }
+
+    fn from_lines(lines: &[&str]) -> Self {
+        let (mut docs, mut kept) = (Self::default(), Vec::new());
+        let (mut section, mut section_level, mut in_code) = (Section::Kept, 0, false);
+        for line in lines {
+            in_code ^= line.trim_start().starts_with("```");
+            let title = line.trim_start_matches('#');
+            let level = line.len() - title.len();
+            if !in_code
+                && level > 0
+                && title.starts_with(' ')
+                && (section == Section::Kept || level <= section_level)
+            {
+                section_level = level;
+                section = match title.trim().trim_end_matches(':').to_lowercase().as_str() {
+                    "arguments" | "parameters" => Section::Arguments,
+                    "examples" | "example" => Section::Examples,
+                    _ => Section::Kept,
+                };
+            } else if section == Section::Arguments {
+                docs.read_argument(line);
+            }
+            if section == Section::Kept {
+                kept.push(*line);
+            }
+        }
+        let text = kept.join("\n");
+        docs.description =
+            Some(text.trim()).filter(|text| !text.is_empty()).map(|text| quote!(#text));
+        docs
+    }
+
+    /// Reads ``* `name` - text`` and its usual variations, or the next line of one.
+    fn read_argument(&mut self, line: &str) {
+        let is_nested = line.starts_with("  ") && !self.arguments.is_empty();
+        if let Some(item) = line.trim_start().strip_prefix(['*', '-', '+']).filter(|_| !is_nested) {
+            let item = item.trim_start_matches([' ', '`', '*']).trim_start_matches("r#");
+            let (name, text) = item.split_at(
+                item.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(item.len()),
+            );
+            let text = text.trim_start_matches(['`', '*']).trim_start();
+            self.arguments.push((
+                name.to_owned(),
+                text.strip_prefix(['-', ':', '–', '—', '：']).unwrap_or(text).trim().to_owned(),
+            ));
+        } else if let Some((_, text)) =
+            self.arguments.last_mut().filter(|_| !line.trim().is_empty())
+        {
+            *text = format!("{text} {}", line.trim()).trim_start().to_owned();
+        }
+    }
+
+    pub(crate) fn argument(&self, name: &str) -> Option<TokenStream> {
+        self.arguments
+            .iter()
+            .find(|(known, text)| known == name && !text.is_empty())
+            .map(|(_, text)| quote!(#text))
+    }
+}
+
+/// The lines without their common indentation, or the stars down the side of a block comment.
+fn lines(texts: &[String]) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for text in texts {
+        let has_stars = text.contains('\n')
+            && text
+                .lines()
+                .skip(1)
+                .all(|line| line.trim().is_empty() || line.trim_start().starts_with('*'));
+        lines.extend(text.split('\n').map(|line| {
+            line.trim_start().strip_prefix('*').filter(|_| has_stars).unwrap_or(line).trim_end()
+        }));
+    }
+    let indent = |line: &&str| line.len() - line.trim_start_matches(' ').len();
+    let common = lines.iter().filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
+    lines.into_iter().map(|line| line.get(common..).unwrap_or_default()).collect()
+}

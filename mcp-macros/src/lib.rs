@@ -1,0 +1,52 @@
+//! The attribute macros of `mcp-runtime`. Depend on that crate, which re-exports and documents them.
+
+// Parse, validate, expand. Each module imports only from those above it.
+mod errors;
+mod tokens;
+
+mod attr;
+mod docs;
+
+mod ast;
+
+mod valid;
+
+mod expand;
+
+mod data;
+mod function;
+mod toolbox;
+
+use proc_macro::TokenStream;
+
+use attr::Kind;
+
+/// Makes a function a tool that a model can call.
+#[proc_macro_attribute]
+pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(Kind::Tool, options.into(), item.into()).into()
+}
+
+/// Makes a function a resource that a client can read.
+#[proc_macro_attribute]
+pub fn resource(options: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(Kind::Resource, options.into(), item.into()).into()
+}
+
+/// Makes a function a prompt that a user can pick.
+#[proc_macro_attribute]
+pub fn prompt(options: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(Kind::Prompt, options.into(), item.into()).into()
+}
+
+/// Gathers the tools, resources and prompts of an `impl` block.
+#[proc_macro_attribute]
+pub fn toolbox(options: TokenStream, item: TokenStream) -> TokenStream {
+    toolbox::expand(options.into(), item.into()).into()
+}
+
+/// Lets a struct or enum be a parameter, a result or the answer to a question.
+#[proc_macro_attribute]
+pub fn data(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::expand(options.into(), item.into()).into()
+}
