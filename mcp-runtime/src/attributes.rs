@@ -1,0 +1,139 @@
+//! The macros, documented here so that their examples compile against this crate.
+
+/// The function stays callable as written. A free function gains a sibling, `NAME_tool()`, which
+/// returns its [`Tool`](crate::Tool). A plain `fn` may block.
+///
+/// ```
+/// use mcp_runtime::tool;
+///
+/// /// Searches the catalogue by title.
+/// #[tool(name = "searchBooks", rename_all = "camelCase", read_only, timeout = "5s")]
+/// fn search(
+///     /// Words to look for.
+///     title_words: &str,
+///     #[param(description = "How many hits.", default = 10, min = 1, max = 100)] limit: u32,
+///     author: Option<&str>,
+/// ) -> anyhow::Result<Vec<String>> {
+///     # Ok(vec![])
+///     // ...
+/// }
+///
+/// let server = mcp_runtime::Server::new("books", "1.0.0").tool(search_tool());
+/// ```
+///
+/// # Options
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `name`, `title`, `description` | By default the function's name, nothing, and its doc comment without `# Examples` |
+/// | `alias` | Another name, accepted in calls but not listed. May repeat |
+/// | `rename_all` | The case of the parameters' names, as in serde |
+/// | `read_only`, `destructive`, `idempotent`, `open_world` | Hints for hosts; each a flag or `= false` |
+/// | `timeout` | Such as `"500ms"`, `"5s"` or `"2m"` |
+/// | `scope` | A scope that callers over HTTP need. May repeat |
+/// | `icon`, `meta` | A URI or an [`Icon`](crate::Icon); a pair such as `("key", "value")`. Both may repeat |
+/// | `crate` | This crate's path, if the dependency is renamed |
+///
+/// # Parameters
+///
+/// A parameter is any `Deserialize + JsonSchema` type, a reference to one, `&str`, `&[T]`, `&Path`,
+/// an `Option` of these, or [`&Context`](crate::Context). Its description is its doc comment, or its
+/// item under the function's `# Arguments`.
+///
+/// | `#[param]` option | Meaning |
+/// |---|---|
+/// | `name`, `description` | In place of the parameter's own |
+/// | `default` | A value of its type, which makes it optional |
+/// | `min`, `max` | Inclusive bounds of a number |
+/// | `min_len`, `max_len` | Characters of text, or items of a list or map |
+/// | `pattern` | A regular expression without look-around or `\p`; anchor it with `^` and `$` |
+/// | `header` | Clients over HTTP repeat the value in `Mcp-Param-NAME` |
+/// | `complete` | In a prompt or resource: a function from the text typed so far to suggestions |
+///
+/// # Results
+///
+/// | Returned | Sent |
+/// |---|---|
+/// | text, a number, `bool` | one text block |
+/// | `()` | no content |
+/// | [`Image`](crate::Image), [`Content`](crate::Content) and the like, or a `Vec` of them | those blocks |
+/// | any other `Serialize` value | structured content, and an output schema if it has `JsonSchema` |
+/// | `Result<T, E>` with `E: Display` | `T`, or an error that the model reads |
+pub use mcp_runtime_macros::tool;
+
+/// The URI comes first. Each `{name}` in it is a parameter, percent-decoded and typed; `{+name}` may
+/// span slashes. A value with `..` as a path segment is refused. A free function gains `NAME_resource()`.
+///
+/// It returns text, `Vec<u8>`, content or any `Serialize` value; `None` means not found. The options
+/// are `mime_type` and those of [`#[tool]`](macro@crate::tool), without `alias` and the hints.
+///
+/// ```
+/// use mcp_runtime::resource;
+///
+/// /// One page of the manual.
+/// #[resource("manual://pages/{number}", mime_type = "text/markdown")]
+/// fn page(number: usize) -> Option<&'static str> {
+///     ["# Cover", "# Contents"].get(number).copied()
+/// }
+///
+/// let server = mcp_runtime::Server::new("manual", "1.0.0").resource(page_resource());
+/// ```
+pub use mcp_runtime_macros::resource;
+
+/// It returns text, content, a [`Message`](crate::Message) or a `Vec` of them. A free function gains
+/// `NAME_prompt()`. The options are those of [`#[tool]`](macro@crate::tool), without `alias` and the hints.
+///
+/// ```
+/// use mcp_runtime::prompt;
+///
+/// /// Asks for a review.
+/// #[prompt]
+/// fn review(#[param(complete = titles)] title: &str, words: Option<u32>) -> String {
+///     format!("Review {title} in {} words.", words.unwrap_or(200))
+/// }
+///
+/// fn titles(typed: &str) -> Vec<&'static str> {
+///     ["Dune", "Emma"].into_iter().filter(|title| title.starts_with(typed)).collect()
+/// }
+///
+/// let server = mcp_runtime::Server::new("books", "1.0.0").prompt(review_prompt());
+/// ```
+pub use mcp_runtime_macros::prompt;
+
+/// A value of the type then converts to a [`Toolbox`](crate::Toolbox). Methods take `&self`, and calls
+/// run concurrently, so what changes goes in a `Mutex`. A type has one such block. The only option is
+/// `crate`.
+///
+/// ```
+/// use mcp_runtime::{Server, toolbox};
+/// use std::sync::atomic::{AtomicU64, Ordering};
+///
+/// #[derive(Default)]
+/// struct Counter(AtomicU64);
+///
+/// #[toolbox]
+/// impl Counter {
+///     /// Takes the next number.
+///     #[tool]
+///     fn next(&self) -> u64 {
+///         self.0.fetch_add(1, Ordering::Relaxed)
+///     }
+/// }
+///
+/// let server = Server::new("counter", "1.0.0").toolbox(Counter::default());
+/// ```
+pub use mcp_runtime_macros::toolbox;
+
+/// It derives `Serialize`, `Deserialize` and `JsonSchema` through this crate, so you need no other
+/// dependency. Put it above any `#[serde]` and `#[schemars]` attributes. The only option is `crate`.
+///
+/// ```
+/// #[mcp_runtime::data]
+/// #[serde(rename_all = "camelCase")]
+/// struct Filter {
+///     /// From one to five.
+///     #[schemars(range(min = 1, max = 5))]
+///     least_stars: u8,
+/// }
+/// ```
+pub use mcp_runtime_macros::data;

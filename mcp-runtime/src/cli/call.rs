@@ -1,0 +1,94 @@
+//! `call`: one tool, from the shell.
+
+use serde_json::{Value, json};
+
+use super::terminal::Terminal;
+use super::{print, rpc_error};
+use crate::Error;
+use crate::json::{Object, elements};
+use crate::protocol::Capability;
+use crate::transport::local::LocalClient;
+
+#[derive(clap::Args, Debug)]
+pub(super) struct Call {
+    /// The tool's name
+    tool: String,
+    /// An argument. `name=@file` reads the value from a file; `name=@@text` is the text `@text`
+    #[arg(value_name = "NAME=VALUE")]
+    arguments: Vec<String>,
+    /// All arguments as one JSON object
+    #[arg(long, value_name = "OBJECT")]
+    json: Option<String>,
+}
+
+impl Call {
+    pub(super) fn run(self, client: &mut LocalClient) -> Result<(), Error> {
+        let params =
+            json!({ "name": self.tool, "arguments": self.arguments().map_err(Error::new)? });
+        client.capabilities =
+            if Terminal::can_ask() { vec![Capability::Form, Capability::Url] } else { Vec::new() };
+        let result =
+            client.request("tools/call", params, &mut Terminal).map_err(
+                |error| match error["data"]["requiredCapabilities"].get("elicitation") {
+                    Some(_) => {
+                        Error::new("the tool has a question for you; run this on a terminal")
+                    }
+                    None => rpc_error(error),
+                },
+            )?;
+        let text = match result.get("structuredContent") {
+            Some(data) => format!("{data:#}"),
+            None => elements(&result["content"]).iter().map(show).collect::<Vec<_>>().join("\n"),
+        };
+        match result["isError"] == true {
+            true => Err(Error::new(text)),
+            false if text.is_empty() => Ok(()),
+            false => print(&text),
+        }
+    }
+
+    /// Every value is text. The server repairs it to the parameter's type, as it does for a model.
+    fn arguments(&self) -> Result<Object, String> {
+        let mut arguments = match self.json.as_deref().map(serde_json::from_str) {
+            None => Object::new(),
+            Some(Ok(Value::Object(object))) => object,
+            Some(Ok(_)) => return Err("`--json` takes an object, such as '{\"a\": 1}'".into()),
+            Some(Err(error)) => return Err(format!("`--json` is not valid JSON: {error}")),
+        };
+        for pair in &self.arguments {
+            let (name, value) = pair
+                .split_once('=')
+                .ok_or_else(|| format!("`{pair}` has no `=`; write NAME=VALUE"))?;
+            let value = match value.strip_prefix('@') {
+                Some(path) if !path.starts_with('@') => {
+                    let text = std::fs::read_to_string(path)
+                        .map_err(|error| format!("cannot read `{path}`: {error}"))?;
+                    text.trim_start_matches('\u{feff}').to_owned()
+                }
+                escaped => escaped.unwrap_or(value).to_owned(),
+            };
+            if arguments.insert(name.to_owned(), value.into()).is_some() {
+                return Err(format!(
+                    "`{name}` is given twice; write a list as {name}='[\"a\", \"b\"]'"
+                ));
+            }
+        }
+        Ok(arguments)
+    }
+}
+
+fn show(block: &Value) -> String {
+    let inner = block.get("resource").unwrap_or(block);
+    if let Some(text) = inner["text"].as_str() {
+        return text.to_owned();
+    }
+    let encoded = inner["data"].as_str().or(inner["blob"].as_str());
+    let size = encoded.map(|data| format!("{} bytes", data.trim_end_matches('=').len() * 3 / 4));
+    let parts = [
+        block["type"].as_str(),
+        inner["uri"].as_str(),
+        inner["mimeType"].as_str(),
+        size.as_deref(),
+    ];
+    format!("[{}]", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}

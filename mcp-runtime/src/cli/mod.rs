@@ -1,0 +1,129 @@
+//! The command line that [`Server::run`] gives every server.
+//!
+//! A binary with flags of its own flattens [`Args`] into its parser:
+//!
+//! ```no_run
+//! use clap::Parser;
+//! use mcp_runtime::{Server, cli};
+//!
+//! #[derive(Parser)]
+//! struct Flags {
+//!     /// The catalogue's file.
+//!     #[arg(long, global = true)]
+//!     catalogue: Option<std::path::PathBuf>,
+//!     #[command(flatten)]
+//!     mcp: cli::Args,
+//! }
+//!
+//! fn main() -> Result<(), mcp_runtime::Error> {
+//!     let flags = Flags::parse();
+//!     Server::new("books", "1.0.0").run_with::<Flags>(flags.mcp)
+//! }
+//! ```
+
+mod call;
+mod check;
+mod config;
+mod list;
+mod terminal;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use crate::transport::local::LocalClient;
+use crate::{Error, Server, logging};
+
+/// An MCP server. With no command it serves stdin and stdout.
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub struct Args {
+    /// What to log on stderr: off, error, warn, info, debug or trace [default: RUST_LOG]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    log_level: Option<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[arg(skip)]
+    pinned: Vec<(String, PathBuf)>,
+}
+
+#[derive(clap::Subcommand, Debug)]
+enum Command {
+    /// Show the tools, resources and prompts
+    List {
+        /// Print them as hosts get them
+        #[arg(long)]
+        json: bool,
+    },
+    /// Call one tool
+    Call(call::Call),
+    /// Print the entry to paste into a host's configuration
+    Config {
+        /// Whose format to print
+        #[arg(value_enum, default_value_t)]
+        host: config::HostApp,
+    },
+    /// Name what some host would reject in the tool list
+    Check,
+}
+
+impl Args {
+    /// Has `config` print `--flag PATH`, for a file that the program found by itself and that a host,
+    /// starting it from another folder, would not.
+    pub fn pin(&mut self, flag: &str, path: impl Into<PathBuf>) {
+        self.pinned.push((flag.trim_start_matches('-').to_owned(), path.into()));
+    }
+}
+
+#[derive(clap::Parser)]
+struct Plain {
+    #[command(flatten)]
+    args: Args,
+}
+
+impl Server {
+    /// Serves stdio, or does what the command line says: `list`, `call`, `config` or `check`.
+    ///
+    /// # Errors
+    ///
+    /// As [`run_stdio`](Self::run_stdio); also if `call` gets a tool error or `check` finds a hazard.
+    pub fn run(self) -> Result<(), Error> {
+        let matches = Plain::command().version(self.service.version.clone()).get_matches();
+        let plain = Plain::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        self.run_with::<Plain>(plain.args)
+    }
+
+    /// As [`run`](Self::run), with `args` flattened into the parser `P`. See [`cli`](crate::cli).
+    ///
+    /// `config` repeats the flags of `P` that were given, and makes each `PathBuf` absolute.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub fn run_with<P: CommandFactory>(self, args: Args) -> Result<(), Error> {
+        logging::to_stderr(args.log_level.as_deref())?;
+        let Some(command) = args.command else { return self.run_stdio() };
+        let service = self.build()?;
+        let name = service.about.name.clone();
+        let client = &mut LocalClient::new(service)?;
+        match command {
+            Command::List { json } => list::run(client, json),
+            Command::Call(call) => call.run(client),
+            Command::Config { host } => config::run(host, &name, P::command(), args.pinned),
+            Command::Check => check::run(client),
+        }
+    }
+}
+
+/// Prints a line. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<(), Error> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn rpc_error(error: serde_json::Value) -> Error {
+    Error::new(error["message"].as_str().unwrap_or_default())
+}

@@ -1,0 +1,61 @@
+//! The answers to a batch, which go out as one array.
+
+use std::sync::{Arc, Mutex};
+
+use crate::jsonrpc::{INVALID_REQUEST, Message, Reply, RpcError, Sink};
+use crate::sync::lock;
+
+/// Each request holds it until it ends, so the last to end sends the array.
+pub(super) struct Batch {
+    sink: Arc<dyn Sink>,
+    replies: Mutex<Vec<u8>>,
+}
+
+impl Batch {
+    pub(super) fn new(sink: Arc<dyn Sink>) -> Self {
+        Self { sink, replies: Mutex::default() }
+    }
+}
+
+/// Refuses the handshake, which the specification keeps out of batches, and a request with no end.
+pub(super) fn admit(message: Message) -> Message {
+    match message {
+        Message::Request(request)
+            if matches!(request.method.as_str(), "initialize" | "subscriptions/listen") =>
+        {
+            let error = RpcError::new(
+                INVALID_REQUEST,
+                format!("`{}` cannot be part of a batch", request.method),
+            );
+            Message::Invalid { id: Some(request.id), error }
+        }
+        other => other,
+    }
+}
+
+impl Sink for Batch {
+    fn send(&self, message: Vec<u8>) {
+        self.sink.send(message);
+    }
+
+    fn reply(&self, reply: Reply) {
+        let mut replies = lock(&self.replies);
+        let separator = if replies.is_empty() { b'[' } else { b',' };
+        replies.push(separator);
+        replies.extend(reply.json);
+    }
+
+    fn is_backlogged(&self) -> bool {
+        self.sink.is_backlogged()
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        let mut json = std::mem::take(&mut *lock(&self.replies));
+        if !json.is_empty() {
+            json.push(b']');
+            self.sink.reply(Reply { json, error_code: None });
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Sets of entries.
+
+use std::sync::Arc;
+
+use super::{Entry, Prompt, Resource, Tool};
+
+/// An ordered set of entries: what a library exports and a server merges.
+///
+/// A value whose `impl` has [`#[toolbox]`](macro@crate::toolbox) converts to one, alone or in an `Arc`.
+///
+/// ```
+/// use mcp_runtime::{Server, Toolbox, tool};
+///
+/// /// Adds two integers.
+/// #[tool]
+/// fn add(a: i64, b: i64) -> i64 {
+///     a + b
+/// }
+///
+/// pub fn tools() -> Toolbox {
+///     Toolbox::new().tool(add_tool())
+/// }
+///
+/// // Lists `math_add`.
+/// let server = Server::new("all", "1.0.0").toolbox(tools().prefix("math_"));
+/// ```
+#[derive(Default)]
+#[must_use = "a toolbox does nothing until a server has it"]
+pub struct Toolbox(pub(crate) Vec<Entry>);
+
+impl Toolbox {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a tool.
+    pub fn tool(self, tool: Tool) -> Self {
+        self.with(*tool.0)
+    }
+
+    /// Adds a resource.
+    pub fn resource(self, resource: Resource) -> Self {
+        self.with(*resource.0)
+    }
+
+    /// Adds a prompt.
+    pub fn prompt(self, prompt: Prompt) -> Self {
+        self.with(*prompt.0)
+    }
+
+    /// Adds every entry of another set.
+    pub fn toolbox(mut self, other: impl Into<Self>) -> Self {
+        self.0.extend(other.into().0);
+        self
+    }
+
+    /// Puts `prefix` before each name and alias so far. URIs stay as they are.
+    pub fn prefix(mut self, prefix: &str) -> Self {
+        for entry in &mut self.0 {
+            for name in entry.aliases.iter_mut().chain([&mut entry.about.name]) {
+                name.insert_str(0, prefix);
+            }
+        }
+        self
+    }
+
+    fn with(mut self, entry: Entry) -> Self {
+        self.0.push(entry);
+        self
+    }
+}
+
+/// What `#[toolbox]` implements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a toolbox",
+    note = "put `#[toolbox]` on an `impl` block of `{Self}`"
+)]
+pub trait Entries: Send + Sync + 'static {
+    /// The entries of the `impl` block, sharing `this`.
+    fn entries(this: Arc<Self>) -> Toolbox;
+}
+
+impl<T: Entries> From<T> for Toolbox {
+    fn from(state: T) -> Self {
+        T::entries(Arc::new(state))
+    }
+}
+
+impl<T: Entries> From<Arc<T>> for Toolbox {
+    fn from(state: Arc<T>) -> Self {
+        T::entries(state)
+    }
+}

@@ -1,0 +1,24 @@
+//! What the macros' output calls. Not public API: it changes with the macro crate, which is pinned.
+
+mod limits;
+mod param;
+mod returns;
+mod signature;
+
+pub use crate::entry::{Arguments, Entries};
+pub use limits::{BoundFor, DefaultFor, HasLength, Text};
+pub use param::{Injected, Param, Slot, lend};
+pub use returns::{ForPrompt, ForResource, ForTool, Returned, Type};
+pub use signature::{Declared, Signature, suggestions};
+
+/// The traits that classify return types, in scope without their names.
+pub mod probes {
+    pub use super::returns::{
+        Fallback as _, ReturnsAny as _, ReturnsJson as _, ReturnsSchema as _,
+    };
+}
+
+/// The attributes that `#[toolbox]` understands without an import.
+pub mod attributes {
+    pub use mcp_runtime_macros::{prompt, resource, tool};
+}

@@ -1,0 +1,180 @@
+//! Which types can be parameters, and how each gets its value.
+
+use std::borrow::Borrow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::de::{self, DeserializeOwned, Visitor};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use crate::context::Context;
+use crate::entry::{Arguments, DiagnoseFn};
+use crate::json::{excerpt, shorten};
+use crate::output::{Cause, Failure};
+use crate::schema::SchemaFn;
+
+/// A type that a function can take, or borrow.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a parameter",
+    label = "needs `Deserialize` and `JsonSchema`",
+    note = "put `#[mcp_runtime::data]` on a type of your own; for another crate's, turn on its `serde` and `schemars` support"
+)]
+pub trait Param {
+    /// What holds the value during the call.
+    type Owned: Borrow<Self>;
+
+    /// `None` for a value that the runtime supplies.
+    fn wire() -> Option<Wire>;
+
+    /// The value of the parameter `name`, unless its type rejects what came.
+    fn get(arguments: &Arguments, name: &str) -> Option<Self::Owned>;
+}
+
+/// What a client needs to know of a parameter.
+pub struct Wire {
+    pub(super) schema: SchemaFn,
+    pub(super) diagnose: DiagnoseFn,
+    pub(super) is_optional: bool,
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema> Param for T {
+    type Owned = T;
+
+    fn wire() -> Option<Wire> {
+        Some(Wire {
+            schema: SchemaGenerator::subschema_for::<T>,
+            diagnose: |value| decode::<T>(value).err().map(|error| explain(&error, value)),
+            is_optional: T::deserialize(OnlyNone).is_ok(),
+        })
+    }
+
+    fn get(arguments: &Arguments, name: &str) -> Option<T> {
+        decode(&arguments.values[name]).ok()
+    }
+}
+
+macro_rules! borrowed_from {
+    ($([$($generics:tt)*] $borrowed:ty => $owned:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Param for $borrowed {
+            type Owned = $owned;
+
+            fn wire() -> Option<Wire> {
+                <$owned as Param>::wire()
+            }
+
+            fn get(arguments: &Arguments, name: &str) -> Option<$owned> {
+                <$owned as Param>::get(arguments, name)
+            }
+        }
+    )*};
+}
+
+borrowed_from!([] str => String, [] Path => PathBuf, [T: DeserializeOwned + JsonSchema] [T] => Vec<T>);
+
+#[diagnostic::do_not_recommend]
+impl Param for Context {
+    type Owned = Self;
+
+    fn wire() -> Option<Wire> {
+        None
+    }
+
+    fn get(arguments: &Arguments, _: &str) -> Option<Self> {
+        Some(Self(Arc::clone(&arguments.context.0)))
+    }
+}
+
+/// A parameter that the runtime supplies, and so the only kind that a resource's URI need not name.
+#[diagnostic::on_unimplemented(
+    message = "this `{Self}` parameter is not a variable of the resource's URI",
+    label = "nothing gives it a value",
+    note = "add it to the URI in braces, or remove it"
+)]
+pub trait Injected: Param {}
+
+#[diagnostic::do_not_recommend]
+impl Injected for Context {}
+
+/// Passes an `Option<&T>` parameter.
+pub fn lend<O: Borrow<T>, T: ?Sized>(owned: &Option<O>) -> Option<&T> {
+    owned.as_ref().map(Borrow::borrow)
+}
+
+/// A declared parameter, from which each call takes its value. The function pointer keeps `T`'s
+/// bounds out of the handler, so a type that lacks them is reported once.
+pub struct Slot<T> {
+    pub(super) name: &'static str,
+    pub(super) get: fn(&Arguments, &str) -> Option<T>,
+}
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<T> {}
+
+impl<T> Slot<T> {
+    /// The failure has no text: the dispatcher words one refusal for all parameters.
+    pub fn take(self, arguments: &Arguments) -> Result<T, Failure> {
+        (self.get)(arguments, self.name)
+            .ok_or_else(|| Failure::new(Cause::Arguments, String::new()))
+    }
+}
+
+type DecodeError = serde_path_to_error::Error<serde_json::Error>;
+
+fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, DecodeError> {
+    serde_path_to_error::deserialize(value)
+}
+
+fn explain(error: &DecodeError, mut value: &Value) -> (String, String) {
+    let mut path = String::new();
+    for segment in error.path() {
+        let (step, inner) = match segment {
+            Segment::Seq { index } => (format!("[{index}]"), value.get(index)),
+            Segment::Map { key } | Segment::Enum { variant: key } => {
+                (format!(".{}", shorten(key)), value.get(key))
+            }
+            Segment::Unknown => break,
+        };
+        path += &step;
+        value = inner.unwrap_or(value);
+    }
+    // serde quotes the whole value in some messages.
+    let reason: String = error.inner().to_string().chars().take(300).collect();
+    (path, format!("{reason}, got {}", excerpt(value)))
+}
+
+/// Answers only `Option`, under whatever alias or newtype.
+struct OnlyNone;
+
+impl<'de> de::Deserializer<'de> for OnlyNone {
+    type Error = de::value::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom("not optional"))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+        visitor.visit_none()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Self::Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit
+        unit_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}

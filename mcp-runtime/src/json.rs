@@ -1,0 +1,138 @@
+//! Reading, writing and comparing JSON text.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+pub(crate) type Object = Map<String, Value>;
+
+/// The largest integer that a float cannot have reached by rounding.
+pub(crate) const MAX_EXACT_FLOAT: f64 = 9_007_199_254_740_991.0;
+
+/// Parses text whose depth the caller has already bounded.
+pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    deserializer.disable_recursion_limit();
+    let value = T::deserialize(&mut deserializer)?;
+    deserializer.end()?;
+    Ok(value)
+}
+
+/// Builds an object, leaving out the members that are null.
+pub(crate) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
+    fn build(members: &mut [(&str, Value)]) -> Value {
+        let mut object = Object::new();
+        for (key, value) in members {
+            if !value.is_null() {
+                object.insert((*key).to_owned(), value.take());
+            }
+        }
+        Value::Object(object)
+    }
+    build(&mut { members })
+}
+
+/// The elements of an array, and none for anything else.
+pub(crate) fn elements(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The members of an object, and none for anything else.
+pub(crate) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// One spelling for equal values: members sorted, and `1.0` as `1`.
+pub(crate) fn canonical(value: &Value) -> Vec<u8> {
+    fn write(value: &Value, out: &mut Writer) {
+        match value {
+            Value::Array(items) => {
+                out.raw("[");
+                for item in items {
+                    write(item, out.comma());
+                }
+                out.raw("]");
+            }
+            Value::Object(object) => {
+                let sorted: std::collections::BTreeMap<_, _> = object.iter().collect();
+                out.raw("{");
+                for (key, member) in sorted {
+                    write(member, out.comma().string(key).raw(":"));
+                }
+                out.raw("}");
+            }
+            _ => {
+                out.value(whole_float(value).map(Value::from).as_ref().unwrap_or(value));
+            }
+        }
+    }
+    let mut out = Writer::default();
+    write(value, &mut out);
+    out.0
+}
+
+/// The integer that a float such as `30.0` stands for.
+pub(crate) fn whole_float(value: &Value) -> Option<i64> {
+    let float = value.as_f64().filter(|_| value.is_f64())?;
+    (float.fract() == 0.0 && float.abs() <= MAX_EXACT_FLOAT).then_some(float as i64)
+}
+
+/// The start of a value, short enough for a message.
+pub(crate) fn excerpt(value: &Value) -> String {
+    // A slice stops the serializer when it is full, however large the value.
+    let mut buffer = [0; 256];
+    let mut rest = &mut buffer[..];
+    let _ = serde_json::to_writer(&mut rest, value);
+    let length = 256 - rest.len();
+    shorten(&String::from_utf8_lossy(&buffer[..length]))
+}
+
+/// The start of a client's text, short enough for a message.
+pub(crate) fn shorten(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Writes JSON piece by piece, so that a large result is copied once.
+#[derive(Default)]
+pub(crate) struct Writer(pub(crate) Vec<u8>);
+
+impl Writer {
+    pub(crate) fn raw(&mut self, json: &str) -> &mut Self {
+        self.0.extend_from_slice(json.as_bytes());
+        self
+    }
+
+    /// Separates what follows from the member or element before it, if there is one.
+    pub(crate) fn comma(&mut self) -> &mut Self {
+        match self.0.last() {
+            Some(b'{' | b'[') => self,
+            _ => self.raw(","),
+        }
+    }
+
+    /// Starts a member whose key needs no escapes.
+    pub(crate) fn key(&mut self, key: &str) -> &mut Self {
+        self.comma().raw("\"").raw(key).raw("\":")
+    }
+
+    pub(crate) fn string(&mut self, text: &str) -> &mut Self {
+        self.0.reserve(text.len() + text.len() / 8 + 128);
+        serde_json::to_writer(&mut self.0, text).expect("a Vec takes any string");
+        self
+    }
+
+    pub(crate) fn value(&mut self, value: &Value) -> &mut Self {
+        serde_json::to_writer(&mut self.0, value).expect("a Vec takes any value");
+        self
+    }
+
+    /// Adds the members of `object` to the object being written.
+    pub(crate) fn members(&mut self, object: &Value) -> &mut Self {
+        for (key, value) in members(object) {
+            self.comma().string(key).raw(":").value(value);
+        }
+        self
+    }
+}

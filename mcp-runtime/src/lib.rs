@@ -1,0 +1,136 @@
+//! Serves ordinary Rust functions to AI hosts over the Model Context Protocol.
+//!
+//! Put [`#[tool]`](macro@tool) on a function. Its doc comment and parameters become the description
+//! and the schema, and a sibling function, `NAME_tool()`, gives its entry to a [`Server`]:
+//!
+//! ```no_run
+//! use mcp_runtime::{Server, tool};
+//!
+//! /// Adds two integers.
+//! #[tool(read_only)]
+//! fn add(a: i64, b: i64) -> i64 {
+//!     a + b
+//! }
+//!
+//! fn main() -> Result<(), mcp_runtime::Error> {
+//!     Server::new("math", "1.0.0").tool(add_tool()).run_stdio()
+//! }
+//! ```
+//!
+//! State is `&self`. [`#[toolbox]`](macro@toolbox) lists the tools, [resources](macro@resource) and
+//! [prompts](macro@prompt) of an `impl` block, and [`#[data]`](macro@data) lets a type be a parameter
+//! or a result:
+//!
+//! ```
+//! use mcp_runtime::serde_json::json;
+//! use mcp_runtime::testing::Client;
+//! use mcp_runtime::{Server, data, tool, toolbox};
+//!
+//! #[data]
+//! #[derive(Clone)]
+//! struct Book {
+//!     isbn: String,
+//!     title: String,
+//! }
+//!
+//! struct Library(Vec<Book>);
+//!
+//! #[toolbox]
+//! impl Library {
+//!     /// Searches the catalogue by title.
+//!     #[tool(read_only)]
+//!     fn search(
+//!         &self,
+//!         /// Words to look for.
+//!         words: &str,
+//!         #[param(default = 10, min = 1, max = 100)] limit: usize,
+//!     ) -> Vec<&Book> {
+//!         self.0.iter().filter(|book| book.title.contains(words)).take(limit).collect()
+//!     }
+//!
+//!     /// One book's record.
+//!     #[resource("book://{isbn}")]
+//!     fn book(&self, isbn: &str) -> Option<&Book> {
+//!         self.0.iter().find(|book| book.isbn == isbn)
+//!     }
+//! }
+//!
+//! let library = Library(vec![Book { isbn: "1".into(), title: "Dune".into() }]);
+//! let mut client = Client::new(Server::new("books", "1.0.0").toolbox(library));
+//! let found = client.call("search", json!({ "words": "Du", "limit": "5" })).unwrap();
+//! assert_eq!(found.structured()[0]["title"], "Dune");
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | report progress, or ask the user | [`Context`] |
+//! | return pictures or links | [`Content`] |
+//! | export tools from a library | [`Toolbox`] |
+//! | build or change entries at run time | [`Tool::new`], [`Handle`] |
+//! | guard or limit calls | [`Middleware`], [`RateLimit`], [`Limits`] |
+//! | test | [`testing`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | `Server::run` with `list`, `call`, `config` and `check`; a `tracing` log on stderr |
+//! | `http` | Streamable HTTP: the module `http`, and `--http ADDR` |
+//! | `jwt` | an OAuth resource server for HTTP |
+
+// Each module imports only from those above it.
+mod attributes;
+mod error;
+mod json;
+mod limits;
+mod sync;
+
+mod content;
+mod jsonrpc;
+#[cfg(feature = "cli")]
+mod logging;
+mod pool;
+mod seal;
+
+mod output;
+mod schema;
+
+mod protocol;
+
+mod context;
+
+mod entry;
+
+mod expansion;
+mod registry;
+
+mod dispatch;
+
+mod connection;
+
+mod transport;
+
+mod server;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod testing;
+
+pub use {schemars, serde, serde_json};
+
+pub use attributes::{data, prompt, resource, tool, toolbox};
+pub use content::{Audio, Content, EmbeddedResource, Image, Message, ResourceLink};
+pub use context::{AskError, Caller, Context, Question, Root};
+pub use dispatch::{Call, Middleware, Next, RateLimit};
+pub use entry::{Kind, Prompt, Resource, Tool, Toolbox};
+pub use error::Error;
+pub use limits::Limits;
+pub use output::{Failure, Outcome, Output};
+pub use protocol::{Icon, Level};
+pub use registry::Handle;
+pub use server::Server;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::expansion::*;
+}

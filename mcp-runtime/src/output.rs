@@ -1,0 +1,92 @@
+//! What a call produces, before any revision's rules are applied.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::content::{Content, Message};
+
+/// How a call ended, as middleware and entries built at run time see it.
+pub type Outcome = Result<Output, Failure>;
+
+/// What a function returned. Any variant suits a tool, a resource or a prompt.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Output {
+    /// Plain text.
+    Text(String),
+    /// Structured data.
+    Json(Box<RawValue>),
+    /// Binary data.
+    Bytes(Vec<u8>),
+    /// Content blocks, perhaps none.
+    Blocks(Vec<Content>),
+    /// A prompt's turns.
+    Messages(Vec<Message>),
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Output {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        Self::Json(serde_json::value::to_raw_value(&value).expect("a Value is always JSON"))
+    }
+}
+
+impl From<Vec<u8>> for Output {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Bytes(bytes)
+    }
+}
+
+impl From<Vec<Content>> for Output {
+    fn from(blocks: Vec<Content>) -> Self {
+        Self::Blocks(blocks)
+    }
+}
+
+/// Why a call failed. Anything that implements `Display` converts to it, so `?` works.
+///
+/// A tool's failure is a result with `isError`, which the model reads. A resource's or a prompt's
+/// is a JSON-RPC error.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub(crate) cause: Cause,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    Function,
+    Arguments,
+    NotFound,
+}
+
+impl Failure {
+    pub(crate) fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into() }
+    }
+
+    /// The text that the client gets.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl<E: Display> From<E> for Failure {
+    fn from(error: E) -> Self {
+        // The alternate form makes anyhow print the whole chain of causes.
+        Self::new(Cause::Function, format!("{error:#}"))
+    }
+}

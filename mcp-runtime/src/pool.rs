@@ -1,0 +1,66 @@
+//! Threads for work that may block.
+//!
+//! While a job waits, exactly one more worker is on its way. A run of quick jobs is drained by the
+//! workers already awake, with no thread switch for each, and a job that blocks holds up no other.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::sync::lock;
+
+/// As much as a main thread has, where the same functions ran before they were tools.
+const STACK_BYTES: usize = 8 << 20;
+const IDLE_LIFE: Duration = Duration::from_secs(10);
+
+struct Pool {
+    jobs: VecDeque<Box<dyn FnOnce() + Send>>,
+    idle: usize,
+    is_waking: bool,
+}
+
+static POOL: Mutex<Pool> = Mutex::new(Pool { jobs: VecDeque::new(), idle: 0, is_waking: false });
+static WAKE: Condvar = Condvar::new();
+
+pub(crate) fn spawn(job: impl FnOnce() + Send + 'static) {
+    let mut pool = lock(&POOL);
+    pool.jobs.push_back(Box::new(job));
+    summon(pool);
+}
+
+fn summon(mut pool: MutexGuard<'_, Pool>) {
+    if pool.jobs.is_empty() || pool.is_waking {
+        return;
+    }
+    pool.is_waking = true;
+    let has_idle = pool.idle > 0;
+    drop(pool);
+    if has_idle {
+        WAKE.notify_one();
+    } else if let Err(error) =
+        std::thread::Builder::new().name("mcp-worker".into()).stack_size(STACK_BYTES).spawn(work)
+    {
+        tracing::error!("cannot start a thread, so calls wait for a free one: {error}");
+        lock(&POOL).is_waking = false;
+    }
+}
+
+fn work() {
+    let mut pool = lock(&POOL);
+    loop {
+        pool.is_waking = false;
+        while let Some(job) = pool.jobs.pop_front() {
+            summon(pool);
+            job();
+            pool = lock(&POOL);
+        }
+        pool.idle += 1;
+        let (woken, wait) =
+            WAKE.wait_timeout(pool, IDLE_LIFE).unwrap_or_else(PoisonError::into_inner);
+        pool = woken;
+        pool.idle -= 1;
+        if wait.timed_out() && !pool.is_waking {
+            return;
+        }
+    }
+}

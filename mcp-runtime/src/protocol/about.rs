@@ -1,0 +1,65 @@
+//! How servers and entries present themselves.
+
+use serde_json::Value;
+
+use super::Revision;
+use crate::json::{Object, object};
+
+/// A picture that hosts may show beside a server or an entry. A string converts to it.
+#[derive(Clone, Debug)]
+pub struct Icon(Value);
+
+impl Icon {
+    /// Takes an `https:` or `data:` URI.
+    pub fn new(uri: impl Into<String>) -> Self {
+        Self(object([("src", uri.into().into())]))
+    }
+
+    /// Gives the picture's MIME type.
+    #[must_use]
+    pub fn mime_type(mut self, mime_type: &str) -> Self {
+        self.0["mimeType"] = mime_type.into();
+        self
+    }
+
+    /// Gives the sizes that it suits, such as `48x48` or `any`.
+    #[must_use]
+    pub fn sizes(mut self, sizes: &[&str]) -> Self {
+        self.0["sizes"] = sizes.into();
+        self
+    }
+}
+
+impl From<&str> for Icon {
+    fn from(uri: &str) -> Self {
+        Self::new(uri)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct About {
+    pub(crate) name: String,
+    pub(crate) title: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) icons: Vec<Icon>,
+    pub(crate) meta: Object,
+}
+
+impl About {
+    pub(crate) fn named(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    /// The members that `revision` knows.
+    pub(crate) fn describe(&self, revision: Revision) -> Value {
+        let titled = revision.has_titles_and_meta();
+        let icons = || self.icons.iter().map(|icon| icon.0.clone()).collect::<Value>();
+        object([
+            ("name", self.name.as_str().into()),
+            ("title", self.title.as_deref().filter(|_| titled).into()),
+            ("description", self.description.as_deref().into()),
+            ("icons", (revision.has_icons() && !self.icons.is_empty()).then(icons).into()),
+            ("_meta", (titled && !self.meta.is_empty()).then(|| self.meta.clone()).into()),
+        ])
+    }
+}

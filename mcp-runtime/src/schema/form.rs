@@ -1,0 +1,48 @@
+//! The flat schema that an elicitation form takes.
+
+use serde_json::{Value, json};
+
+use super::{Audience, portable};
+use crate::json::{elements, object};
+
+/// `is_rich` says whether the client knows titled options, which otherwise become `enumNames`.
+pub(crate) fn form(schema: &Value, is_rich: bool) -> Result<Value, String> {
+    let mut schema = portable(schema, Audience::Form);
+    if schema["type"] != "object"
+        || schema["anyOf"].is_array()
+        || schema["additionalProperties"].is_object()
+    {
+        return Err("the answer to a question must be a struct with named fields".into());
+    }
+    let mut fields = schema["properties"].as_object().cloned().unwrap_or_default();
+    for (name, field) in &mut fields {
+        match field["type"].as_str() {
+            Some("string") if !is_rich && field["oneOf"].is_array() => {
+                let options = field
+                    .as_object_mut()
+                    .and_then(|field| field.shift_remove("oneOf"))
+                    .unwrap_or_default();
+                for (list, part) in [("enum", "const"), ("enumNames", "title")] {
+                    field[list] =
+                        elements(&options).iter().map(|option| option[part].clone()).collect();
+                }
+            }
+            Some("string" | "integer" | "number" | "boolean") => {}
+            Some("array") if field["items"]["oneOf"].is_array() => {
+                field["items"] = json!({ "anyOf": field["items"]["oneOf"] })
+            }
+            Some("array")
+                if field["items"]["type"] == "string" && field["items"]["enum"].is_array() => {}
+            _ => {
+                return Err(format!(
+                    "a form cannot hold the field `{name}`: use text, a number, a bool, a unit enum or a list of one"
+                ));
+            }
+        }
+    }
+    Ok(object([
+        ("type", "object".into()),
+        ("properties", fields.into()),
+        ("required", schema["required"].take()),
+    ]))
+}

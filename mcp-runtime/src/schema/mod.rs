@@ -1,0 +1,62 @@
+//! JSON Schema: made portable for hosts, and enforced in full on values.
+
+mod check;
+mod choose;
+mod form;
+#[cfg(feature = "cli")]
+mod hazards;
+mod merge;
+mod portable;
+mod problem;
+mod repair;
+mod rules;
+mod types;
+
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::Value;
+
+pub(crate) use check::Unknown;
+pub(crate) use form::form;
+#[cfg(feature = "cli")]
+pub(crate) use hazards::hazards;
+pub(crate) use portable::{Audience, portable};
+pub(crate) use problem::{Problems, nearest};
+pub(crate) use rules::Rules;
+
+/// `SchemaGenerator::subschema_for` of some type.
+pub(crate) type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
+
+/// The full schema of what a type accepts.
+pub(crate) fn accepted(schema: SchemaFn) -> Value {
+    let mut generator = SchemaGenerator::default();
+    with_definitions(schema(&mut generator).to_value(), &mut generator)
+}
+
+/// The full schema of what a type serializes to.
+pub(crate) fn produced(schema: SchemaFn) -> Value {
+    let mut generator = SchemaSettings::default().for_serialize().into_generator();
+    with_definitions(schema(&mut generator).to_value(), &mut generator)
+}
+
+pub(crate) fn with_definitions(mut root: Value, generator: &mut SchemaGenerator) -> Value {
+    let definitions = generator.take_definitions(false);
+    if !definitions.is_empty() && root.is_object() {
+        root["$defs"] = definitions.into();
+    }
+    root
+}
+
+/// Follows a `$ref` within `root`. Nothing is ever fetched.
+fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+    fn anchored<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+        if schema["$anchor"] == name {
+            return Some(schema);
+        }
+        let members = crate::json::members(schema).map(|(_, member)| member);
+        members.chain(crate::json::elements(schema)).find_map(|inner| anchored(inner, name))
+    }
+    let fragment =
+        percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?;
+    root.pointer(&fragment).or_else(|| anchored(root, &fragment))
+}

@@ -1,0 +1,236 @@
+//! Rewrites a generated schema into the plain subset that every host accepts.
+//!
+//! The result may allow more than the full schema, which is what is enforced. What a keyword can
+//! no longer say goes into the description.
+
+use serde_json::{Value, json};
+
+use super::merge::{add_note, overlay, unite};
+use super::types::Types;
+use crate::json::{Object, elements, members};
+
+/// Types that refer to each other in a web would inline without end.
+const MOST_INLINED: usize = 2000;
+
+/// Starts the description that stands in for a type inside itself.
+pub(super) const RECURSION_NOTE: &str = "Has the same shape as the enclosing";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    /// A model, writing arguments.
+    Input,
+    /// A client, validating results: nulls must stay.
+    Output,
+    /// A person, filling in a form: titles and some formats stay.
+    Form,
+}
+
+pub(crate) fn portable(root: &Value, audience: Audience) -> Value {
+    Rewriter { root, audience, enclosing: Vec::new(), inlined: 0 }.rewrite(root).into()
+}
+
+struct Rewriter<'a> {
+    root: &'a Value,
+    audience: Audience,
+    enclosing: Vec<&'a str>,
+    inlined: usize,
+}
+
+impl<'a> Rewriter<'a> {
+    fn rewrite(&mut self, schema: &'a Value) -> Object {
+        let mut out = Object::new();
+        for (keyword, value) in members(schema) {
+            if let Some((keyword, value)) = self.keyword(keyword, value) {
+                out.insert(keyword.to_owned(), value);
+            }
+        }
+        self.restate(schema, &mut out);
+        if let Some(reference) = schema["$ref"].as_str() {
+            out = overlay(self.inline(reference), out);
+        }
+        for part in elements(&schema["allOf"]) {
+            out = overlay(self.rewrite(part), out);
+        }
+        for keyword in ["oneOf", "anyOf"] {
+            let branches = elements(&schema[keyword]);
+            if self.audience == Audience::Form
+                && !branches.is_empty()
+                && branches
+                    .iter()
+                    .all(|branch| branch["const"].is_string() && branch["title"].is_string())
+            {
+                let options = branches
+                    .iter()
+                    .map(|branch| json!({ "const": branch["const"], "title": branch["title"] }));
+                out.insert("type".into(), "string".into());
+                out.insert("oneOf".into(), options.collect());
+            } else if !branches.is_empty() {
+                let mut branches: Vec<_> =
+                    branches.iter().map(|branch| self.rewrite(branch)).collect();
+                if self.audience != Audience::Output && branches.len() > 1 {
+                    branches.retain(|branch| branch.get("type").is_none_or(|name| name != "null"));
+                }
+                out = unite(out, branches);
+            }
+        }
+        self.split_types(out)
+    }
+
+    /// The keywords that carry over, one for one.
+    fn keyword(&mut self, keyword: &'a str, value: &'a Value) -> Option<(&'a str, Value)> {
+        let value = match keyword {
+            "properties" => {
+                let allowed = members(value).filter(|(_, member)| **member != false);
+                allowed
+                    .map(|(name, member)| (name.clone(), Value::from(self.rewrite(member))))
+                    .collect()
+            }
+            "additionalProperties" if *value == false => false.into(),
+            "additionalProperties" | "items" => self.rewrite(value).into(),
+            "const" => return Some(("enum", json!([value]))),
+            "default" if value.is_null() => return None,
+            "title" | "enumNames" if self.audience == Audience::Form => value.clone(),
+            "type" | "description" | "enum" | "default" | "required" | "minimum" | "maximum"
+            | "multipleOf" | "minLength" | "maxLength" | "pattern" | "minItems" | "maxItems"
+            | "uniqueItems" | "minProperties" | "maxProperties" | "examples" | "deprecated" => {
+                value.clone()
+            }
+            _ if keyword.starts_with("x-") => value.clone(),
+            _ => return None,
+        };
+        Some((keyword, value))
+    }
+
+    /// Says in portable keywords, or in words, what the others said.
+    fn restate(&mut self, schema: &'a Value, out: &mut Object) {
+        let has_type = |name: &str| {
+            schema["type"] == name || elements(&schema["type"]).iter().any(|known| known == name)
+        };
+        if let Some(first) = out.get("enum").and_then(|values| values.get(0))
+            && !out.contains_key("type")
+            && elements(&out["enum"]).iter().all(|value| Types::of(value) == Types::of(first))
+        {
+            out.insert("type".into(), Types::name_of(first).into());
+        }
+        match schema["format"].as_str() {
+            Some(_) if has_type("integer") || has_type("number") => {}
+            Some(format)
+                if format == "date-time"
+                    || self.audience == Audience::Form
+                        && ["date", "email", "uri"].contains(&format) =>
+            {
+                out.insert("format".into(), format.into());
+            }
+            Some("date") => add_note(out, "Format: date (YYYY-MM-DD)."),
+            Some(format) => add_note(out, &format!("Format: {format}.")),
+            None => {}
+        }
+        for (exclusive, inclusive, step, relation) in [
+            ("exclusiveMinimum", "minimum", 1, "Above"),
+            ("exclusiveMaximum", "maximum", -1, "Below"),
+        ] {
+            if let Some(limit) = schema.get(exclusive) {
+                let next = limit
+                    .as_i64()
+                    .filter(|_| has_type("integer"))
+                    .and_then(|limit| limit.checked_add(step));
+                out.insert(inclusive.into(), next.map_or_else(|| limit.clone(), Value::from));
+                if next.is_none() {
+                    add_note(out, &format!("{relation} {limit}."));
+                }
+            }
+        }
+        if let Some(excluded) = schema["not"].get("const") {
+            add_note(out, &format!("Not {excluded}."));
+        }
+        for (pattern, member) in members(&schema["patternProperties"]) {
+            let member = self.rewrite(member);
+            out.insert("additionalProperties".into(), member.into());
+            add_note(out, &format!("Keys match {pattern}"));
+        }
+        if let Some(member) =
+            schema.get("unevaluatedProperties").filter(|member| member.is_object())
+        {
+            let member = self.rewrite(member);
+            out.insert("additionalProperties".into(), member.into());
+        }
+        if let Some(positions) = schema["prefixItems"].as_array() {
+            self.tuple(positions, out);
+        } else if has_type("array") {
+            out.entry("items").or_insert(json!({}));
+        }
+    }
+
+    /// `prefixItems` is unknown to draft-07, and a list of `items` is illegal in 2020-12.
+    fn tuple(&mut self, positions: &'a [Value], out: &mut Object) {
+        let positions: Vec<Value> =
+            positions.iter().map(|position| self.rewrite(position).into()).collect();
+        let names: Vec<_> =
+            positions.iter().map(|position| position["type"].as_str().unwrap_or("value")).collect();
+        add_note(out, &format!("In order: {}.", names.join(", ")));
+        let mut kinds = Vec::new();
+        for position in positions.iter().chain(out.get("items")) {
+            for kind in
+                position["anyOf"].as_array().map_or(std::slice::from_ref(position), Vec::as_slice)
+            {
+                if !kinds.contains(kind) {
+                    kinds.push(kind.clone());
+                }
+            }
+        }
+        out.insert(
+            "items".into(),
+            if kinds.len() == 1 { kinds.remove(0) } else { json!({ "anyOf": kinds }) },
+        );
+    }
+
+    fn inline(&mut self, reference: &'a str) -> Object {
+        let Some(target) = super::resolve(self.root, reference) else { return Object::new() };
+        if self.enclosing.contains(&reference) || self.inlined > MOST_INLINED {
+            let mut stub = Object::new();
+            let variants = elements(&target["oneOf"]);
+            if target["type"] == "object"
+                || !variants.is_empty()
+                    && variants.iter().all(|variant| variant["type"] == "object")
+            {
+                stub.insert("type".into(), "object".into());
+            }
+            add_note(
+                &mut stub,
+                &format!("{RECURSION_NOTE} {}.", reference.rsplit('/').next().unwrap_or_default()),
+            );
+            return stub;
+        }
+        self.inlined += 1;
+        self.enclosing.push(reference);
+        let inlined = self.rewrite(target);
+        self.enclosing.pop();
+        inlined
+    }
+
+    /// Turns a list of types into one type, or into branches of one type each.
+    fn split_types(&self, mut out: Object) -> Object {
+        let Some(Value::Array(mut names)) = out.get("type").cloned() else { return out };
+        if let Some(Value::Array(values)) = out.get_mut("enum") {
+            values.retain(|value| !value.is_null());
+        }
+        if self.audience != Audience::Output && names.len() > 1 {
+            names.retain(|name| name != "null");
+        }
+        if names.len() == 1 {
+            out.insert("type".into(), names.remove(0));
+            return out;
+        }
+        let mut outer: Object = ["description", "default"]
+            .iter()
+            .filter_map(|key| out.shift_remove_entry(*key))
+            .collect();
+        let branches = names.into_iter().map(|name| {
+            let mut branch = if name == "null" { Object::new() } else { out.clone() };
+            branch.insert("type".into(), name);
+            Value::from(branch)
+        });
+        outer.insert("anyOf".into(), branches.collect());
+        outer
+    }
+}

@@ -1,0 +1,59 @@
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::json::elements;
+
+/// The result of a tool call, a resource read or a prompt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reply(pub(super) Value);
+
+impl Reply {
+    /// Every piece of text in it, one to a line.
+    pub fn text(&self) -> String {
+        let turns = elements(&self.0["messages"]).iter().map(|message| &message["content"]);
+        let blocks =
+            elements(&self.0["content"]).iter().chain(elements(&self.0["contents"])).chain(turns);
+        blocks.filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A tool's `structuredContent`; null if it has none.
+    pub fn structured(&self) -> &Value {
+        &self.0["structuredContent"]
+    }
+
+    /// The whole result, as it was sent.
+    pub fn json(&self) -> &Value {
+        &self.0
+    }
+}
+
+/// A tool's result with `isError`, or a JSON-RPC error.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The text that the client got.
+    pub message: String,
+    /// The JSON-RPC code; `None` for `isError`.
+    pub code: Option<i64>,
+    /// The JSON-RPC error's `data`, or null.
+    pub data: Value,
+}
+
+impl Refusal {
+    pub(super) fn from_error(mut error: Value) -> Self {
+        Self {
+            message: error["message"].as_str().unwrap_or_default().to_owned(),
+            code: error["code"].as_i64(),
+            data: error["data"].take(),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}

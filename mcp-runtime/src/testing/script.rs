@@ -1,0 +1,121 @@
+//! Scripted answers to questions.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::context::{Context, Handshake, Peer};
+use crate::jsonrpc::{Id, Sink};
+use crate::protocol::{Capability, Meta, Revision};
+use crate::sync::lock;
+use crate::transport::local::Host;
+
+/// What the user, the model or the client says to a question.
+#[derive(Clone, Debug)]
+pub struct Answer(Value);
+
+impl Answer {
+    /// Fills in a form, or agrees to open a URL.
+    pub fn accept(content: Value) -> Self {
+        Self(crate::json::object([("action", "accept".into()), ("content", content)]))
+    }
+
+    /// Says no.
+    pub fn decline() -> Self {
+        Self(json!({ "action": "decline" }))
+    }
+
+    /// Dismisses the question.
+    pub fn cancel() -> Self {
+        Self(json!({ "action": "cancel" }))
+    }
+
+    /// Answers [`Context::sample`].
+    pub fn sample(text: &str) -> Self {
+        Self(
+            json!({ "role": "assistant", "model": "scripted", "content": { "type": "text", "text": text } }),
+        )
+    }
+
+    /// Answers [`Context::roots`].
+    pub fn roots(uris: &[&str]) -> Self {
+        Self(json!({ "roots": uris.iter().map(|uri| json!({ "uri": uri })).collect::<Value>() }))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Script {
+    pub(super) answers: VecDeque<Answer>,
+    pub(super) questions: Vec<Value>,
+    pub(super) notifications: Vec<Value>,
+}
+
+impl Host for Script {
+    fn notified(&mut self, notification: Value) {
+        self.notifications.push(notification);
+    }
+
+    fn asked(&mut self, question: &Value) -> Value {
+        self.questions.push(question["params"].clone());
+        self.answers
+            .pop_front()
+            .unwrap_or_else(|| panic!("no answer is scripted for the question {question}"))
+            .0
+    }
+}
+
+/// A context for calling a function directly. Its questions get `answers`, in order.
+///
+/// ```
+/// use mcp_runtime::testing::{self, Answer};
+/// use mcp_runtime::{AskError, Context, tool};
+///
+/// /// Signs the user in.
+/// #[tool]
+/// async fn sign_in(ctx: &Context) -> Result<(), AskError> {
+///     ctx.elicit_url("Sign in to go on.", "https://example.com/login").await
+/// }
+///
+/// # #[tokio::main(flavor = "current_thread")] async fn main() {
+/// let ctx = testing::context([Answer::decline()]);
+/// assert_eq!(sign_in(&ctx).await, Err(AskError::Declined));
+/// # }
+/// ```
+///
+/// # Panics
+///
+/// A question panics if no answer is left.
+pub fn context(answers: impl IntoIterator<Item = Answer>) -> Context {
+    let revision = Revision::LAST_HANDSHAKE;
+    let peer = Arc::new(Peer::default());
+    peer.greet(Handshake {
+        revision,
+        capabilities: Capability::declare(&Capability::ALL),
+        client_name: None,
+    });
+    let script = Mutex::new(Script { answers: answers.into_iter().collect(), ..Script::default() });
+    let sink = Arc::new(Answerer { peer: Arc::clone(&peer), script });
+    Context::new(
+        Id::new("0").expect("a number is an id"),
+        revision,
+        Meta::default(),
+        peer,
+        sink,
+        None,
+    )
+}
+
+struct Answerer {
+    peer: Arc<Peer>,
+    script: Mutex<Script>,
+}
+
+impl Sink for Answerer {
+    fn send(&self, message: Vec<u8>) {
+        let message: Value = serde_json::from_slice(&message).unwrap_or_default();
+        if let Some(id) = Id::new(&message["id"].to_string()) {
+            self.peer.answer(&id, Ok(lock(&self.script).asked(&message)));
+        }
+    }
+}

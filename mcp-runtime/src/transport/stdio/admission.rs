@@ -1,0 +1,82 @@
+//! Bounds the calls that run and the calls that wait.
+//!
+//! Past the limit of calls in flight, reading goes on, because a cancellation or a client's reply
+//! may be what frees a slot. Only when the queue is full too does the reader wait.
+
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::outbox::Outbox;
+use crate::jsonrpc::Sink;
+use crate::sync::lock;
+
+const QUEUE_BYTES: usize = 4 << 20;
+/// What a waiting call takes beside its text.
+const CALL_BYTES: usize = 1536;
+/// If a full queue stands still this long, it may be waiting for a message further back.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Admission(Arc<Shared>);
+
+struct Shared {
+    slots: Arc<Semaphore>,
+    queue: Mutex<Queue>,
+    moved: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    bytes: usize,
+    is_stuck: bool,
+}
+
+/// A place in the queue.
+pub(super) struct Ticket {
+    shared: Arc<Shared>,
+    bytes: usize,
+}
+
+impl Admission {
+    pub(super) fn new(slots: usize) -> Self {
+        let slots = Arc::new(Semaphore::new(slots.min(Semaphore::MAX_PERMITS)));
+        Self(Arc::new(Shared { slots, queue: Mutex::default(), moved: Condvar::new() }))
+    }
+
+    pub(super) fn try_slot(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.0.slots).try_acquire_owned().ok()
+    }
+
+    /// Waits for a place; `None` if the queue is stuck. A client that reads late is waited for.
+    pub(super) fn queue(&self, size: usize, outbox: &Outbox) -> Option<Ticket> {
+        let mut queue = lock(&self.0.queue);
+        while queue.bytes > QUEUE_BYTES {
+            if queue.is_stuck {
+                return None;
+            }
+            outbox.release();
+            let (woken, wait) =
+                self.0.moved.wait_timeout(queue, PATIENCE).unwrap_or_else(PoisonError::into_inner);
+            queue = woken;
+            queue.is_stuck = wait.timed_out() && !outbox.is_backlogged();
+        }
+        let bytes = size + CALL_BYTES;
+        queue.bytes += bytes;
+        Some(Ticket { shared: Arc::clone(&self.0), bytes })
+    }
+}
+
+impl Ticket {
+    pub(super) async fn wait(self) -> OwnedSemaphorePermit {
+        Arc::clone(&self.shared.slots).acquire_owned().await.expect("the semaphore is never closed")
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let mut queue = lock(&self.shared.queue);
+        *queue = Queue { bytes: queue.bytes - self.bytes, is_stuck: false };
+        self.shared.moved.notify_one();
+    }
+}
