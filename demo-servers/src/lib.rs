@@ -1,0 +1,3 @@
+//! Tool sets built with `mcp-runtime`, one module each. A thin binary serves each of them.
+
+pub mod order_status;

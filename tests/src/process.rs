@@ -1,0 +1,214 @@
+//! A server in a child process, spoken to over its real stdin and stdout.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use mcp_runtime::testing::Revision;
+use serde_json::{Value, json};
+
+use crate::Spec;
+
+/// How long anything may take before a test counts it as hung.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A request as a client on `revision` with these capabilities writes it.
+pub fn request(
+    revision: Revision,
+    capabilities: &Value,
+    id: Value,
+    method: &str,
+    mut params: Value,
+) -> Value {
+    if revision >= Revision::V2026_07_28 {
+        let meta = &mut params["_meta"];
+        meta["io.modelcontextprotocol/protocolVersion"] = revision.name().into();
+        meta["io.modelcontextprotocol/clientCapabilities"] = capabilities.clone();
+        meta["io.modelcontextprotocol/clientInfo"] = json!({ "name": "tests", "version": "1" });
+    }
+    json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })
+}
+
+/// The first text of a tool's reply.
+#[track_caller]
+pub fn text(reply: &Value) -> &str {
+    reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("no text in {reply}"))
+}
+
+/// Every message that it receives goes through [`Spec`]. The child is killed on drop.
+pub struct Process {
+    child: Child,
+    input: Option<ChildStdin>,
+    lines: Receiver<String>,
+    stderr: Option<JoinHandle<String>>,
+    spec: Spec,
+    revision: Revision,
+    capabilities: Value,
+    next_id: u64,
+}
+
+impl Process {
+    /// Starts a server and sends nothing.
+    pub fn spawn(command: &mut Command, revision: Revision) -> Self {
+        let spawned =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let (stdout, mut stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
+        // Unbuffered, so that a test that does not read is a client that does not read.
+        let (sender, lines) = mpsc::sync_channel(0);
+        thread::spawn(move || {
+            BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap()))
+        });
+        let stderr = thread::spawn(move || {
+            let mut text = String::new();
+            stderr.read_to_string(&mut text).unwrap();
+            text
+        });
+        let (input, spec) = (child.stdin.take(), Spec::new(revision));
+        Self {
+            child,
+            input,
+            lines,
+            stderr: Some(stderr),
+            spec,
+            revision,
+            capabilities: json!({}),
+            next_id: 0,
+        }
+    }
+
+    /// Starts a server, and shakes hands if the revision does.
+    pub fn connect(command: &mut Command, revision: Revision, capabilities: Value) -> Self {
+        let mut process = Self::spawn(command, revision);
+        if revision < Revision::V2026_07_28 {
+            let client = json!({ "name": "tests", "version": "1" });
+            let greeting = json!({ "protocolVersion": revision.name(), "capabilities": capabilities, "clientInfo": client });
+            assert_eq!(
+                process.request("initialize", greeting)["result"]["protocolVersion"],
+                revision.name()
+            );
+            process.notify("notifications/initialized", json!({}));
+        }
+        process.capabilities = capabilities;
+        process
+    }
+
+    /// Writes bytes as they are.
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) {
+        self.input.as_mut().expect("the input is closed").write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// Writes one message.
+    pub fn send(&mut self, message: &Value) {
+        self.spec.sent(message);
+        self.write(format!("{message}\n"));
+    }
+
+    /// Sends a notification.
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    }
+
+    /// Sends a request, and returns its id.
+    pub fn start(&mut self, method: &str, params: Value) -> u64 {
+        self.next_id += 1;
+        self.send(&request(self.revision, &self.capabilities, self.next_id.into(), method, params));
+        self.next_id
+    }
+
+    /// Sends a tool call, and returns its id.
+    pub fn start_call(&mut self, name: &str, arguments: Value) -> u64 {
+        self.start("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+
+    /// Sends a request. The next message must be its reply.
+    #[track_caller]
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.start(method, params);
+        let reply = self.receive();
+        assert_eq!(reply["id"], id, "another message came first: {reply}");
+        reply
+    }
+
+    /// Calls a tool. The next message must be its reply.
+    #[track_caller]
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.request("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+
+    /// The next line, unparsed; `None` at the end of the output.
+    #[track_caller]
+    pub fn receive_line(&mut self) -> Option<String> {
+        match self.lines.recv_timeout(PATIENCE) {
+            Err(RecvTimeoutError::Timeout) => panic!("the server sent nothing for {PATIENCE:?}"),
+            line => line.ok(),
+        }
+    }
+
+    /// The next message.
+    #[track_caller]
+    pub fn receive(&mut self) -> Value {
+        let line = self.receive_line().expect("the server closed its output");
+        self.parse(&line)
+    }
+
+    #[track_caller]
+    fn parse(&mut self, line: &str) -> Value {
+        let message =
+            serde_json::from_str(line).unwrap_or_else(|error| panic!("not JSON ({error}): {line}"));
+        self.spec.received(&message);
+        message
+    }
+
+    /// Takes the child's stdin, to write from another thread or to close it.
+    pub fn take_input(&mut self) -> ChildStdin {
+        self.input.take().expect("the input is closed")
+    }
+
+    /// The child's process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Waits for the child to end by itself.
+    #[track_caller]
+    pub fn wait(&mut self) -> ExitStatus {
+        wait(&mut self.child)
+    }
+
+    /// Closes the input and expects exit status 0. Returns the messages still to come, and stderr.
+    #[track_caller]
+    pub fn finish(mut self) -> (Vec<Value>, String) {
+        self.input = None;
+        let mut rest = Vec::new();
+        while let Some(line) = self.receive_line() {
+            rest.push(self.parse(&line));
+        }
+        let (status, stderr) = (self.wait(), self.stderr.take().unwrap().join().unwrap());
+        assert!(status.success(), "{status}: {stderr}");
+        (rest, stderr)
+    }
+}
+
+/// Waits for a child to end by itself.
+#[track_caller]
+pub fn wait(child: &mut Child) -> ExitStatus {
+    let deadline = Instant::now() + PATIENCE;
+    while Instant::now() < deadline {
+        if let Some(status) = child.try_wait().unwrap() {
+            return status;
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    let _ = child.kill();
+    panic!("the server did not leave");
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

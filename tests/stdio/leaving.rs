@@ -1,0 +1,109 @@
+//! The end of the input, signals, and a closed output.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use mcp_runtime::testing::Revision;
+use serde_json::json;
+use tests::{text, wait};
+
+use crate::{PING, cancel, command, connect, server, wait_until_running};
+
+/// Longer than any test waits, so a server that leaves did not wait it out.
+const LONG_GRACE: &str = "grace_ms=3600000";
+
+#[test]
+fn calls_in_flight_are_answered_after_the_input_ends() {
+    for setting in ["calls=9", "calls=1", "embedded=1"] {
+        let mut server = server(&[LONG_GRACE, setting]);
+        for _ in 0..3 {
+            server.start_call("echo_later", json!({ "text": "late", "ms": 100 }));
+        }
+        assert_eq!(server.finish().0.iter().map(text).collect::<Vec<_>>(), ["late"; 3]);
+    }
+}
+
+#[test]
+fn calls_that_outlast_the_grace_get_an_error() {
+    let mut server = server(&["grace_ms=50"]);
+    let ids = ["block", "hang"].map(|tool| server.start_call(tool, json!({})));
+    let (replies, _) = server.finish();
+    let failed: Vec<_> = replies
+        .iter()
+        .filter(|reply| reply["error"]["code"] == -32603)
+        .map(|reply| &reply["id"])
+        .collect();
+    assert_eq!(failed, ids);
+}
+
+#[test]
+fn cancelled_calls_are_not_waited_for() {
+    let mut server = server(&[LONG_GRACE]);
+    let id = server.start_call("block", json!({}));
+    wait_until_running(&mut server, 1);
+    cancel(&mut server, id);
+    assert!(server.finish().0.is_empty());
+}
+
+#[test]
+fn questions_and_subscriptions_end_with_the_input() {
+    let mut server = server(&[LONG_GRACE]);
+    server.start_call("ask", json!({}));
+    server.receive();
+    assert_eq!(text(&server.finish().0[0]), "the question was cancelled");
+
+    let mut server = connect(&[LONG_GRACE], Revision::V2026_07_28);
+    let id = server.start("subscriptions/listen", json!({ "notifications": {} }));
+    assert_eq!(server.receive()["method"], "notifications/subscriptions/acknowledged");
+    assert_eq!(
+        server.finish().0[0]["result"]["_meta"]["io.modelcontextprotocol/subscriptionId"],
+        id
+    );
+}
+
+#[test]
+fn a_closed_output_ends_the_server() {
+    let mut child = command(&[])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    writeln!(child.stdin.as_ref().unwrap(), "{PING}").unwrap();
+    BufReader::new(child.stdout.take().unwrap()).lines().next();
+    // Only Unix tells an idle writer.
+    if cfg!(not(unix)) {
+        writeln!(child.stdin.as_ref().unwrap(), "{PING}").unwrap();
+    }
+    assert!(wait(&mut child).success());
+}
+
+#[cfg(unix)]
+fn signal(server: &tests::Process, name: &str) {
+    let script = format!("kill -{name} {}", server.id());
+    assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn signals_end_the_server_and_run_destructors() {
+    for name in ["TERM", "INT"] {
+        let mut server = server(&[LONG_GRACE]);
+        server.start_call("block", json!({}));
+        server.start_call("hang", json!({}));
+        wait_until_running(&mut server, 2);
+        signal(&server, name);
+        assert!(server.wait().success());
+        assert!(server.finish().1.contains("a call was cleaned up"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_server_whose_runtime_is_blocked() {
+    let mut server = server(&[LONG_GRACE, "timeout_ms=3600000"]);
+    server.start_call("hog", json!({}));
+    assert_eq!(server.receive()["params"]["data"], "hogging");
+    signal(&server, "TERM");
+    assert!(server.wait().success());
+}
