@@ -1,3 +1,5 @@
 //! Tool sets built with `mcp-runtime`, one module each. A thin binary serves each of them.
 
+#[cfg(feature = "anp-bridge")]
+pub mod anp;
 pub mod order_status;
