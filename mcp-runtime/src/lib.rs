@@ -112,6 +112,9 @@ mod transport;
 
 mod server;
 
+#[cfg(feature = "http")]
+pub mod http;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod testing;

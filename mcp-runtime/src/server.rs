@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use tokio::runtime::Builder;
 
 use crate::dispatch::{Middleware, Service};
 use crate::entry::{Prompt, Resource, Tool, Toolbox};
@@ -24,6 +25,8 @@ pub struct Server {
     pub(crate) service: Service,
     secret: Option<Vec<u8>>,
     mistakes: Vec<String>,
+    #[cfg(feature = "http")]
+    pub(crate) http: crate::transport::http::Settings,
 }
 
 impl Server {
@@ -33,6 +36,8 @@ impl Server {
             service: Service::new(name.into(), version.into()),
             secret: None,
             mistakes: Vec::new(),
+            #[cfg(feature = "http")]
+            http: Default::default(),
         }
     }
 
@@ -125,16 +130,7 @@ impl Server {
     /// If an entry or a setting is unsound, a stream fails, or a Tokio runtime is already running on
     /// this thread: use [`serve_stdio`](Self::serve_stdio) there.
     pub fn run_stdio(self) -> Result<(), Error> {
-        if tokio::runtime::Handle::try_current().is_ok() {
-            return Err(Error::new(
-                "a Tokio runtime is already running; call `serve_stdio().await`, or remove `#[tokio::main]`",
-            ));
-        }
-        let service = self.start()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let result = runtime.block_on(stdio::serve(service, true));
-        runtime.shutdown_background();
-        result
+        block_on(Builder::new_current_thread(), stdio::serve(self.start()?, true))
     }
 
     /// As [`run_stdio`](Self::run_stdio), inside your Tokio runtime. Signals are left to you.
@@ -172,4 +168,20 @@ impl Server {
         self.service.is_dynamic = Arc::weak_count(&self.service.registry) > 0;
         Ok(Arc::new(self.service))
     }
+}
+
+/// Serves on a new runtime, and does not wait for work that is stuck there afterwards.
+pub(crate) fn block_on(
+    mut builder: Builder,
+    serve: impl Future<Output = Result<(), Error>>,
+) -> Result<(), Error> {
+    if tokio::runtime::Handle::try_current().is_ok() {
+        return Err(Error::new(
+            "a Tokio runtime is already running; remove `#[tokio::main]`, or await `serve_stdio` or `serve_http`",
+        ));
+    }
+    let runtime = builder.enable_all().build()?;
+    let result = runtime.block_on(serve);
+    runtime.shutdown_background();
+    result
 }

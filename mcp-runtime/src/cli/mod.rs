@@ -25,6 +25,8 @@ mod call;
 mod check;
 mod config;
 mod list;
+#[cfg(feature = "http")]
+mod serve_http;
 mod terminal;
 
 use std::io::Write;
@@ -42,6 +44,9 @@ pub struct Args {
     /// What to log on stderr: off, error, warn, info, debug or trace [default: RUST_LOG]
     #[arg(long, global = true, value_name = "LEVEL")]
     log_level: Option<String>,
+    #[cfg(feature = "http")]
+    #[command(flatten)]
+    http: serve_http::HttpFlags,
     #[command(subcommand)]
     command: Option<Command>,
     #[arg(skip)]
@@ -69,6 +74,14 @@ enum Command {
 }
 
 impl Args {
+    /// Whether `--http` was given, so that many callers will share the server.
+    pub fn serves_http(&self) -> bool {
+        #[cfg(feature = "http")]
+        return self.http.http.is_some();
+        #[cfg(not(feature = "http"))]
+        false
+    }
+
     /// Has `config` print `--flag PATH`, for a file that the program found by itself and that a host,
     /// starting it from another folder, would not.
     pub fn pin(&mut self, flag: &str, path: impl Into<PathBuf>) {
@@ -83,7 +96,8 @@ struct Plain {
 }
 
 impl Server {
-    /// Serves stdio, or does what the command line says: `list`, `call`, `config` or `check`.
+    /// Serves stdio, or does what the command line says: `list`, `call`, `config`, `check` or,
+    /// with the feature `http`, `--http ADDR`.
     ///
     /// # Errors
     ///
@@ -103,6 +117,13 @@ impl Server {
     /// As [`run`](Self::run).
     pub fn run_with<P: CommandFactory>(self, args: Args) -> Result<(), Error> {
         logging::to_stderr(args.log_level.as_deref())?;
+        #[cfg(feature = "http")]
+        if let Some(address) = &args.http.http {
+            return match args.command {
+                Some(_) => Err(Error::new("`--http` serves, so it cannot go with a command")),
+                None => args.http.run(self, address),
+            };
+        }
         let Some(command) = args.command else { return self.run_stdio() };
         let service = self.build()?;
         let name = service.about.name.clone();

@@ -11,7 +11,7 @@ use super::Service;
 use crate::context::{Caller, Context};
 use crate::entry::{Arguments, Checked, Handler, Kind};
 use crate::json::shorten;
-use crate::jsonrpc::{Params, RpcError};
+use crate::jsonrpc::{INVALID_REQUEST, Params, RpcError};
 use crate::output::{Cause, Failure, Outcome};
 use crate::pool;
 use crate::protocol::Revision;
@@ -152,6 +152,15 @@ impl Service {
         context: Context,
     ) -> Result<Invocation, RpcError> {
         let entry = self.target(method, params, context.0.revision)?;
+        // HTTP has refused this already, with a challenge. Here it holds for any way in.
+        if let Some(caller) = context.caller()
+            && let Some(scope) = entry.scopes.iter().find(|scope| !caller.has_scope(scope))
+        {
+            return Err(RpcError::new(
+                INVALID_REQUEST,
+                format!("this needs a token with the scope `{scope}`"),
+            ));
+        }
         let uri = params
             .get("uri")
             .as_str()

@@ -1,0 +1,104 @@
+//! `--http` and the flags that go with it.
+
+use std::path::{Path, PathBuf};
+
+use crate::http::{Settings, StaticTokens};
+use crate::{Caller, Error, Server};
+
+const HEADING: &str = "HTTP";
+const SHORTEST_TOKEN: usize = 16;
+
+#[derive(clap::Args, Debug)]
+#[group(skip)]
+pub(super) struct HttpFlags {
+    /// Serve /mcp over HTTP at HOST:PORT, or at a bare PORT on loopback
+    #[arg(long, value_name = "ADDR", help_heading = HEADING)]
+    pub(super) http: Option<String>,
+    /// Accept this name in the Host header; may repeat
+    #[arg(long, value_name = "HOST", requires = "http", help_heading = HEADING)]
+    http_allow_host: Vec<String>,
+    /// Accept calls from web pages of this origin; may repeat
+    #[arg(long, value_name = "ORIGIN", requires = "http", help_heading = HEADING)]
+    http_allow_origin: Vec<String>,
+    /// Listen beyond loopback although nothing checks who calls
+    #[arg(long, requires = "http", help_heading = HEADING)]
+    http_allow_unauthenticated: bool,
+    /// Require a bearer token from this file, whose lines are TOKEN CALLER [SCOPE...]
+    #[arg(long, value_name = "FILE", requires = "http", help_heading = HEADING)]
+    http_tokens: Option<PathBuf>,
+    /// Require an OAuth access token from this issuer
+    #[cfg(feature = "jwt")]
+    #[arg(long, value_name = "URL", requires_all = ["http", "jwt_resource"], help_heading = HEADING)]
+    jwt_issuer: Option<String>,
+    /// This server's public URL, which tokens must have as their audience
+    #[cfg(feature = "jwt")]
+    #[arg(long, value_name = "URL", requires = "jwt_issuer", help_heading = HEADING)]
+    jwt_resource: Option<String>,
+}
+
+impl HttpFlags {
+    /// Adds the flags to the program's own settings, and serves on a runtime of its own.
+    pub(super) fn run(&self, mut server: Server, address: &str) -> Result<(), Error> {
+        let mut settings = self.authenticate(std::mem::take(&mut server.http))?;
+        settings =
+            self.http_allow_host.iter().fold(settings, |settings, host| settings.allow_host(host));
+        settings = self
+            .http_allow_origin
+            .iter()
+            .fold(settings, |settings, origin| settings.allow_origin(origin));
+        if self.http_allow_unauthenticated {
+            settings = settings.allow_unauthenticated();
+        }
+        crate::server::block_on(
+            tokio::runtime::Builder::new_multi_thread(),
+            server.http(settings).serve_http(address),
+        )
+    }
+
+    fn authenticate(&self, mut settings: Settings) -> Result<Settings, Error> {
+        let vacant = |settings: Settings, flag: &str| match settings.verifier {
+            Some(_) => Err(Error::new(format!(
+                "`{flag}` would replace the way that this server already checks tokens"
+            ))),
+            None => Ok(settings),
+        };
+        if let Some(file) = &self.http_tokens {
+            let tokens = read_tokens(file)
+                .map_err(|cause| Error::new(format!("{}: {cause}", file.display())))?;
+            settings = vacant(settings, "--http-tokens")?.verifier(tokens);
+        }
+        #[cfg(feature = "jwt")]
+        if let (Some(issuer), Some(resource)) = (&self.jwt_issuer, &self.jwt_resource) {
+            settings = vacant(settings, "--jwt-issuer")?
+                .verifier(crate::http::Jwt::new(issuer, resource)?);
+        }
+        Ok(settings)
+    }
+}
+
+fn read_tokens(file: &Path) -> Result<StaticTokens, String> {
+    let text = std::fs::read_to_string(file).map_err(|error| error.to_string())?;
+    let (mut tokens, mut seen) = (StaticTokens::new(), std::collections::HashSet::new());
+    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        let words: Vec<_> =
+            line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+        match words[..] {
+            [] => {}
+            [token, ..] if !seen.insert(token) => {
+                return Err(format!("line {number} repeats an earlier token"));
+            }
+            [token, caller, ref scopes @ ..]
+                if token.len() >= SHORTEST_TOKEN && token.is_ascii() =>
+            {
+                tokens =
+                    tokens.token(token, Caller::new(caller).with_scopes(scopes.iter().copied()));
+            }
+            _ => {
+                return Err(format!(
+                    "line {number} must be TOKEN CALLER [SCOPE...], with a token of at least {SHORTEST_TOKEN} ASCII characters"
+                ));
+            }
+        }
+    }
+    if seen.is_empty() { Err("there is no token in it".into()) } else { Ok(tokens) }
+}

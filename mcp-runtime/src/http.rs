@@ -1,0 +1,56 @@
+//! Streamable HTTP: the same server at `/mcp`, for both eras of the protocol.
+//!
+//! With this feature, [`Server::run`] takes `--http ADDR`. A program can also listen by itself with
+//! [`Server::serve_http`], or mount [`Server::router`] in an axum application:
+//!
+//! ```
+//! use mcp_runtime::http::{Settings, StaticTokens};
+//! use mcp_runtime::{Caller, Server};
+//!
+//! # let token = "a long random token";
+//! let tokens = StaticTokens::new().token(token, Caller::new("ci"));
+//! let settings = Settings::new().allow_host("tools.example.com").verifier(tokens);
+//! let mcp = Server::new("books", "1.0.0").http(settings).router()?;
+//! let app = axum::Router::new().route("/", axum::routing::get(async || "Hello")).merge(mcp);
+//! # Ok::<(), mcp_runtime::Error>(())
+//! ```
+
+#[cfg(feature = "jwt")]
+pub use crate::transport::http::Jwt;
+pub use crate::transport::http::{Denial, ProtectedResource, Settings, StaticTokens, Verifier};
+
+use crate::transport::http::{Endpoint, serve};
+use crate::{Error, Server};
+
+impl Server {
+    /// Says who may call over HTTP. The default allows only the machine itself.
+    pub fn http(mut self, settings: Settings) -> Self {
+        self.http = settings;
+        self
+    }
+
+    /// A router that serves `/mcp`, and an OAuth verifier's metadata under `/.well-known`.
+    ///
+    /// Listening, timeouts on connections and shutdown are the application's. Subscription streams
+    /// last until their clients leave, so give its graceful shutdown a deadline.
+    ///
+    /// # Errors
+    ///
+    /// If an entry or a setting is unsound.
+    pub fn router<S: Clone + Send + Sync + 'static>(mut self) -> Result<axum::Router<S>, Error> {
+        let settings = std::mem::take(&mut self.http);
+        Ok(Endpoint::new(self.build()?, settings)?.router())
+    }
+
+    /// Serves `/mcp` and `/health` at `address`, which is `HOST:PORT` or a bare port on loopback.
+    /// At SIGTERM or Ctrl-C it finishes the calls in flight and returns.
+    ///
+    /// # Errors
+    ///
+    /// If an entry or a setting is unsound, or the address cannot be bound. Also if the address is
+    /// beyond loopback, with neither a verifier nor [`Settings::allow_unauthenticated`].
+    pub async fn serve_http(mut self, address: &str) -> Result<(), Error> {
+        let settings = std::mem::take(&mut self.http);
+        serve(self.start()?, settings, address).await
+    }
+}

@@ -1,0 +1,98 @@
+//! From a bearer token to a caller.
+
+use std::collections::HashMap;
+
+use hmac_sha256::Hash;
+
+use crate::context::Caller;
+use crate::sync::BoxFuture;
+
+/// Turns a bearer token into the [`Caller`] that functions and middleware see.
+///
+/// ```
+/// use mcp_runtime::Caller;
+/// use mcp_runtime::http::{Denial, Verifier};
+///
+/// struct Accounts;
+///
+/// impl Verifier for Accounts {
+///     async fn verify(&self, token: &str) -> Result<Caller, Denial> {
+///         let user = user_of(token).await.ok_or(Denial::Invalid("unknown token".into()))?;
+///         Ok(Caller::new(user))
+///     }
+/// }
+/// # async fn user_of(_: &str) -> Option<String> { None }
+/// ```
+pub trait Verifier: Send + Sync + 'static {
+    /// Checks the token of one request.
+    fn verify(&self, token: &str) -> impl Future<Output = Result<Caller, Denial>> + Send;
+
+    /// Where clients get tokens, if they do so by OAuth.
+    fn protected_resource(&self) -> Option<ProtectedResource> {
+        None
+    }
+}
+
+/// Why a token was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// The token is no good: 401. The client sees the reason.
+    Invalid(String),
+    /// The token could not be checked just now: 503. Only the log sees the reason.
+    Unavailable(String),
+}
+
+/// What RFC 9728 tells a client about getting a token for this server.
+#[derive(Clone, Debug)]
+pub struct ProtectedResource {
+    /// The server's public URL, such as `https://tools.example.com/mcp`. Its host is allowed.
+    pub resource: String,
+    /// The issuers whose tokens it takes.
+    pub authorization_servers: Vec<String>,
+    /// The scopes that every request needs.
+    pub scopes: Vec<String>,
+}
+
+pub(crate) trait ErasedVerifier: Send + Sync {
+    fn verify_boxed<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Result<Caller, Denial>>;
+
+    fn resource(&self) -> Option<ProtectedResource>;
+}
+
+impl<V: Verifier> ErasedVerifier for V {
+    fn verify_boxed<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Result<Caller, Denial>> {
+        Box::pin(self.verify(token))
+    }
+
+    fn resource(&self) -> Option<ProtectedResource> {
+        self.protected_resource()
+    }
+}
+
+/// A fixed set of tokens, each standing for a caller.
+#[derive(Default)]
+#[must_use]
+pub struct StaticTokens(
+    // By hash, so that the time a look-up takes says nothing about any token.
+    HashMap<[u8; 32], Caller>,
+);
+
+impl StaticTokens {
+    /// A set that accepts nobody.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Accepts `token` as `caller`. An empty token is never accepted.
+    pub fn token(mut self, token: &str, caller: Caller) -> Self {
+        self.0.insert(Hash::hash(token.as_bytes()), caller);
+        self
+    }
+}
+
+impl Verifier for StaticTokens {
+    async fn verify(&self, token: &str) -> Result<Caller, Denial> {
+        let caller = self.0.get(&Hash::hash(token.as_bytes())).filter(|_| !token.is_empty());
+        caller.cloned().ok_or_else(|| Denial::Invalid("unknown token".into()))
+    }
+}

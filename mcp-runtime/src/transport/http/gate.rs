@@ -1,0 +1,220 @@
+//! Who gets in: the `Host` and `Origin` checks, tokens and scopes.
+
+use std::net::IpAddr;
+
+use axum::http::header::{self, AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
+use serde_json::{Value, json};
+
+use super::rejection::Rejection;
+use super::{Denial, Settings};
+use crate::context::Caller;
+use crate::json::shorten;
+
+pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
+
+pub(super) struct Gate {
+    pub(super) settings: Settings,
+    pub(super) metadata: Option<Metadata>,
+}
+
+/// An OAuth verifier's protected-resource metadata.
+pub(super) struct Metadata {
+    pub(super) path: String,
+    pub(super) document: Value,
+    url: String,
+    scopes: Vec<String>,
+}
+
+impl Gate {
+    pub(super) fn new(mut settings: Settings) -> Result<Self, String> {
+        for host in &mut settings.hosts {
+            let authority: Authority = host.parse().map_err(|_| {
+                format!("`{host}` is not a host; write a name such as `tools.example.com`")
+            })?;
+            *host = authority.host().to_owned();
+        }
+        if let Some(origin) = settings.origins.iter().find(|origin| {
+            !origin.parse::<Uri>().is_ok_and(|uri| uri.scheme().is_some() && uri.path() == "/")
+        }) {
+            return Err(format!(
+                "`{origin}` is not an origin; write one such as `https://app.example.com`"
+            ));
+        }
+        let Some(resource) = settings.verifier.as_ref().and_then(|verifier| verifier.resource())
+        else {
+            return Ok(Self { settings, metadata: None });
+        };
+        let uri = resource.resource.parse::<Uri>().unwrap_or_default();
+        let (Some(scheme), Some(authority)) = (uri.scheme(), uri.authority()) else {
+            return Err(format!(
+                "`{}` is not the server's URL, such as `https://tools.example.com/mcp`",
+                resource.resource
+            ));
+        };
+        settings.hosts.push(authority.host().to_owned());
+        let path = format!("{METADATA_PATH}{}", uri.path().trim_end_matches('/'));
+        let mut document = json!({
+            "resource": resource.resource,
+            "authorization_servers": resource.authorization_servers,
+            "bearer_methods_supported": ["header"],
+        });
+        if !resource.scopes.is_empty() {
+            document["scopes_supported"] = resource.scopes.clone().into();
+        }
+        let metadata = Metadata {
+            url: format!("{scheme}://{authority}{path}"),
+            path,
+            document,
+            scopes: resource.scopes,
+        };
+        Ok(Self { settings, metadata: Some(metadata) })
+    }
+
+    /// Keeps out web pages, which can reach loopback through a name of their own.
+    pub(super) fn check_address(&self, request: &Parts) -> Result<(), Rejection> {
+        let stated = request
+            .uri
+            .authority()
+            .map(Authority::as_str)
+            .or_else(|| request.headers.get(HOST)?.to_str().ok());
+        let stated = stated.unwrap_or_default();
+        let host = stated
+            .rsplit_once(':')
+            .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()))
+            .map_or(stated, |(host, _)| host);
+        let is_allowed = is_loopback(host)
+            || self.settings.hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(host))
+            || self.settings.allows_addresses && address(host).is_some();
+        if !is_allowed {
+            let message = format!(
+                "the host `{}` is not allowed; allow it with `--http-allow-host` or `Settings::allow_host`",
+                shorten(host)
+            );
+            return Err(Rejection::new(StatusCode::FORBIDDEN, message));
+        }
+        let Some(origin) = request.headers.get(ORIGIN).filter(|origin| !self.lists(origin)) else {
+            return Ok(());
+        };
+        if Uri::try_from(origin.as_bytes())
+            .is_ok_and(|uri| uri.scheme().is_some() && uri.host().is_some_and(is_loopback))
+        {
+            return Ok(());
+        }
+        let origin = shorten(&String::from_utf8_lossy(origin.as_bytes()));
+        let message = format!(
+            "the origin `{origin}` is not allowed; allow it with `--http-allow-origin` or `Settings::allow_origin`"
+        );
+        Err(Rejection::new(StatusCode::FORBIDDEN, message))
+    }
+
+    fn lists(&self, origin: &HeaderValue) -> bool {
+        self.settings
+            .origins
+            .iter()
+            .any(|allowed| allowed.as_bytes().eq_ignore_ascii_case(origin.as_bytes()))
+    }
+
+    /// Lets pages read a response, but only those of an origin that was allowed by name.
+    pub(super) fn add_cors(&self, request: &HeaderMap, response: &mut HeaderMap) {
+        let Some(origin) = request.get(ORIGIN).filter(|origin| self.lists(origin)) else { return };
+        response.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
+        response.insert(header::VARY, HeaderValue::from_static("Origin"));
+        response.insert(
+            header::ACCESS_CONTROL_ALLOW_METHODS,
+            HeaderValue::from_static("GET, POST, DELETE"),
+        );
+        response.insert(
+            header::ACCESS_CONTROL_EXPOSE_HEADERS,
+            HeaderValue::from_static("Mcp-Session-Id, WWW-Authenticate"),
+        );
+        if let Some(names) = request.get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
+            response.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone());
+        }
+    }
+
+    pub(super) async fn authenticate(
+        &self,
+        headers: &HeaderMap,
+    ) -> Result<Option<Caller>, Rejection> {
+        let Some(verifier) = &self.settings.verifier else { return Ok(None) };
+        let credentials =
+            headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let Some((_, token)) =
+            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            return Err(self.challenge(
+                StatusCode::UNAUTHORIZED,
+                None,
+                &[],
+                "send a token: `Authorization: Bearer TOKEN`",
+            ));
+        };
+        match verifier.verify_boxed(token.trim()).await {
+            Ok(caller) => self.authorize(Some(&caller), self.basic_scopes()).map(|()| Some(caller)),
+            Err(Denial::Invalid(reason)) => {
+                Err(self.challenge(StatusCode::UNAUTHORIZED, Some("invalid_token"), &[], &reason))
+            }
+            Err(Denial::Unavailable(reason)) => {
+                tracing::error!("cannot check tokens: {reason}");
+                Err(Rejection::busy("tokens cannot be checked just now"))
+            }
+        }
+    }
+
+    /// With no verifier there is no caller, so what needs a scope is refused.
+    pub(super) fn authorize(
+        &self,
+        caller: Option<&Caller>,
+        scopes: &[String],
+    ) -> Result<(), Rejection> {
+        match scopes.iter().find(|scope| !caller.is_some_and(|caller| caller.has_scope(scope))) {
+            Some(scope) => Err(self.challenge(
+                StatusCode::FORBIDDEN,
+                Some("insufficient_scope"),
+                scopes,
+                &format!("this needs a token with the scope `{scope}`"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn basic_scopes(&self) -> &[String] {
+        self.metadata.as_ref().map_or(&[], |metadata| &metadata.scopes)
+    }
+
+    fn challenge(
+        &self,
+        status: StatusCode,
+        error: Option<&str>,
+        scopes: &[String],
+        reason: &str,
+    ) -> Rejection {
+        let mut needed = self.basic_scopes().to_vec();
+        needed.extend(scopes.iter().filter(|scope| !self.basic_scopes().contains(scope)).cloned());
+        let needed = needed.join(" ");
+        let parameters = [
+            ("error", error),
+            ("scope", Some(needed.as_str()).filter(|needed| !needed.is_empty())),
+            ("resource_metadata", self.metadata.as_ref().map(|metadata| metadata.url.as_str())),
+            ("realm", self.metadata.is_none().then_some("mcp")),
+        ];
+        let parameters: Vec<_> = parameters
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("{name}={:?}", value?)))
+            .collect();
+        Rejection::new(status, reason)
+            .with_header(WWW_AUTHENTICATE, &format!("Bearer {}", parameters.join(", ")))
+    }
+}
+
+fn address(host: &str) -> Option<IpAddr> {
+    host.trim_start_matches('[').trim_end_matches(']').parse().ok()
+}
+
+pub(super) fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || address(host).is_some_and(|address| address.is_loopback())
+}

@@ -1,0 +1,126 @@
+//! Listening on an address, until a signal.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::get;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
+
+use super::{Endpoint, Settings};
+use crate::Error;
+use crate::dispatch::Service;
+
+pub(crate) async fn serve(
+    service: Arc<Service>,
+    mut settings: Settings,
+    address: &str,
+) -> Result<(), Error> {
+    let addresses = resolve(address).await?;
+    let is_public = addresses.iter().any(|address| !address.ip().is_loopback());
+    if is_public && settings.verifier.is_none() && !settings.allows_unauthenticated {
+        return Err(Error::new(format!(
+            "{address} is open to other machines, and nothing checks who calls; add `--http-tokens` or a verifier, \
+             or else `--http-allow-unauthenticated` or `Settings::allow_unauthenticated`"
+        )));
+    }
+    settings.allows_addresses = is_public;
+    let (places, patience) =
+        (Semaphore::new(settings.clients.min(Semaphore::MAX_PERMITS)), settings.patience);
+    let endpoint = Endpoint::new(Arc::clone(&service), settings)?;
+    let router = Arc::clone(&endpoint).router().route("/health", get(async || "ok\n"));
+
+    let stop = stop_signal()?;
+    let listener = TcpListener::bind(&*addresses)
+        .await
+        .map_err(|error| Error::new(format!("cannot listen on {address}: {error}")))?;
+    eprintln!("{} is listening on http://{}/mcp", service.about.name, listener.local_addr()?);
+    let connections = GracefulShutdown::new();
+    tokio::select! {
+        () = accept(listener, router, Arc::new(places), patience, &connections) => {}
+        () = stop => {}
+    }
+    endpoint.begin_stop();
+    let finished = async {
+        connections.shutdown().await;
+        endpoint.calls_ended().await;
+    };
+    if tokio::time::timeout(service.limits.shutdown_grace, finished).await.is_err() {
+        tracing::warn!(
+            "stopping with calls still in flight after {:?}",
+            service.limits.shutdown_grace
+        );
+    }
+    Ok(())
+}
+
+async fn resolve(address: &str) -> Result<Vec<SocketAddr>, Error> {
+    if let Ok(port) = address.parse() {
+        return Ok(vec![(std::net::Ipv4Addr::LOCALHOST, port).into()]);
+    }
+    let found = tokio::net::lookup_host(address).await;
+    Ok(found
+        .map_err(|error| Error::new(format!("`{address}` is not a port or HOST:PORT: {error}")))?
+        .collect())
+}
+
+/// Past the limit of connections, new ones wait in the kernel's queue.
+async fn accept(
+    listener: TcpListener,
+    router: Router,
+    places: Arc<Semaphore>,
+    patience: Duration,
+    connections: &GracefulShutdown,
+) {
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(64 << 10);
+    // Turns the handlers into services once, not for every request.
+    let service = TowerToHyperService::new(router.with_state(()));
+    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+        let stream = match listener.accept().await {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                // Most likely out of descriptors, which closing connections will free.
+                tracing::warn!("cannot accept a connection: {error}");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let _ = stream.set_nodelay(true);
+        let mut stream = TimeoutStream::new(stream);
+        stream.set_write_timeout(Some(patience));
+        let connection = connections
+            .watch(builder.serve_connection(TokioIo::new(Box::pin(stream)), service.clone()));
+        tokio::spawn(async move {
+            let _ = connection.await;
+            drop(place);
+        });
+    }
+}
+
+/// Listens from now on, so that a signal that comes before the first poll counts.
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

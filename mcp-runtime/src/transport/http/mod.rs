@@ -1,0 +1,25 @@
+//! Streamable HTTP on axum.
+//!
+//! A request passes `gate` (host, origin, token), `body` and `headers`, finds its connection in
+//! `sessions`, and is answered through `channel`, as plain JSON or as a stream.
+
+mod auth;
+mod body;
+mod channel;
+mod endpoint;
+mod gate;
+mod headers;
+#[cfg(feature = "jwt")]
+mod jwt;
+mod listen;
+mod rejection;
+mod sessions;
+mod settings;
+
+pub use auth::{Denial, ProtectedResource, StaticTokens, Verifier};
+#[cfg(feature = "jwt")]
+pub use jwt::Jwt;
+pub use settings::Settings;
+
+pub(crate) use endpoint::Endpoint;
+pub(crate) use listen::serve;

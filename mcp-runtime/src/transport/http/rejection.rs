@@ -1,0 +1,56 @@
+//! Refusals at the HTTP level. Each has a JSON-RPC error as its body.
+
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::response::Response;
+
+use crate::jsonrpc::{INTERNAL_ERROR, INVALID_REQUEST, Id, Reply, RpcError};
+
+pub(super) struct Rejection {
+    status: StatusCode,
+    error: RpcError,
+    header: Option<Box<(HeaderName, HeaderValue)>>,
+    id: Option<Id>,
+}
+
+impl Rejection {
+    pub(super) fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        let code = if status.is_server_error() { INTERNAL_ERROR } else { INVALID_REQUEST };
+        Self { status, error: RpcError::new(code, message), header: None, id: None }
+    }
+
+    pub(super) fn busy(message: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, message).with_header(RETRY_AFTER, "1")
+    }
+
+    pub(super) fn with_header(self, name: HeaderName, value: &str) -> Self {
+        Self {
+            header: HeaderValue::from_str(value).ok().map(|value| Box::new((name, value))),
+            ..self
+        }
+    }
+
+    pub(super) fn of_request(self, id: Option<&Id>) -> Self {
+        Self { id: id.cloned(), ..self }
+    }
+
+    pub(super) fn into_response(self) -> Response {
+        let mut response =
+            json(self.status, Reply::error(self.id.as_ref().map(Id::json), self.error).json);
+        response.headers_mut().extend(self.header.map(|header| *header));
+        response
+    }
+}
+
+impl From<RpcError> for Rejection {
+    fn from(error: RpcError) -> Self {
+        Self { status: StatusCode::BAD_REQUEST, error, header: None, id: None }
+    }
+}
+
+pub(super) fn json(status: StatusCode, body: Vec<u8>) -> Response {
+    let mut response = Response::new(body.into());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}

@@ -1,0 +1,135 @@
+//! Sessions of the handshake era, which no replica needs to have seen before.
+//!
+//! The id itself holds the handshake, so idling, a restart or another replica loses no client. It
+//! needs no secret: it holds only what the client declared, and is no credential. Its checksum
+//! covers the caller, so a caller who has another's id finds no session.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use axum::http::StatusCode;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use serde_json::{Value, json};
+
+use super::rejection::Rejection;
+use crate::connection::Connection;
+use crate::context::{Caller, Handshake};
+use crate::dispatch::Service;
+use crate::json::shorten;
+use crate::protocol::{Capability, Revision};
+use crate::seal::{digest, random_token};
+use crate::sync::lock;
+
+pub(super) const HEADER: &str = "mcp-session-id";
+
+/// What this replica remembers: calls in flight, open questions, subscriptions and the log level.
+pub(super) struct Sessions {
+    service: Arc<Service>,
+    limit: usize,
+    known: Mutex<HashMap<String, Session>>,
+}
+
+struct Session {
+    /// `None` once the client has ended it.
+    connection: Option<Arc<Connection>>,
+    last_used: Instant,
+}
+
+pub(super) fn new_id(handshake: &Handshake, caller: Option<&Caller>) -> String {
+    let mut capabilities = Capability::ALL.to_vec();
+    capabilities
+        .retain(|capability| capability.is_declared(&handshake.capabilities, handshake.revision));
+    let contents = json!([
+        handshake.revision.name(),
+        Capability::declare(&capabilities),
+        handshake.client_name.as_deref().map(shorten)
+    ]);
+    let body = format!("{}.{}", random_token(), BASE64.encode(contents.to_string()));
+    format!("{body}.{}", checksum(&body, caller))
+}
+
+fn checksum(body: &str, caller: Option<&Caller>) -> String {
+    digest(json!([body, caller.map(Caller::id)]).to_string().as_bytes())
+}
+
+fn read_id(id: &str, caller: Option<&Caller>) -> Option<Handshake> {
+    let (body, _) = id
+        .rsplit_once('.')
+        .filter(|(body, sum)| body.len() < 1024 && *sum == checksum(body, caller))?;
+    let mut contents: Value =
+        serde_json::from_slice(&BASE64.decode(body.split_once('.')?.1).ok()?).ok()?;
+    let (revision, client_name) =
+        (Revision::negotiate(contents[0].as_str()?), contents[2].as_str().map(str::to_owned));
+    Some(Handshake { revision, client_name, capabilities: contents.get_mut(1)?.take() })
+}
+
+fn not_found() -> Rejection {
+    Rejection::new(
+        StatusCode::NOT_FOUND,
+        "this session has ended, or is not this caller's; send `initialize` without it",
+    )
+}
+
+impl Sessions {
+    pub(super) fn new(service: Arc<Service>, limit: usize) -> Self {
+        Self { service, limit, known: Mutex::default() }
+    }
+
+    pub(super) fn find(
+        &self,
+        id: &str,
+        caller: Option<&Caller>,
+    ) -> Result<Arc<Connection>, Rejection> {
+        let handshake = read_id(id, caller).ok_or_else(not_found)?;
+        let mut known = lock(&self.known);
+        if let Some(session) = known.get_mut(id) {
+            session.last_used = Instant::now();
+            return session.connection.clone().ok_or_else(not_found);
+        }
+        if known.len() >= self.limit && !forget_some(&mut known) {
+            return Err(Rejection::busy(
+                "the server is at its limit of active sessions; try again",
+            ));
+        }
+        let connection = Connection::new(Arc::clone(&self.service));
+        connection.peer.greet(handshake);
+        known.insert(
+            id.to_owned(),
+            Session { connection: Some(Arc::clone(&connection)), last_used: Instant::now() },
+        );
+        Ok(connection)
+    }
+
+    pub(super) fn end(&self, id: &str, caller: Option<&Caller>) -> Result<(), Rejection> {
+        let connection = self.find(id, caller)?;
+        lock(&self.known)
+            .insert(id.to_owned(), Session { connection: None, last_used: Instant::now() });
+        connection.hang_up();
+        connection.flights.abandon();
+        Ok(())
+    }
+
+    pub(super) fn hang_up_all(&self) {
+        lock(&self.known)
+            .values()
+            .filter_map(|session| session.connection.as_ref())
+            .for_each(|connection| connection.hang_up());
+    }
+}
+
+/// Forgets the older half of the sessions that have no call or stream open. False if there is none.
+fn forget_some(known: &mut HashMap<String, Session>) -> bool {
+    let is_idle = |session: &Session| {
+        session.connection.as_ref().is_none_or(|connection| Arc::strong_count(connection) == 1)
+    };
+    let mut times: Vec<_> = known
+        .values()
+        .filter(|session| is_idle(session))
+        .map(|session| session.last_used)
+        .collect();
+    times.sort_unstable();
+    let Some(&middle) = times.get(times.len().saturating_sub(1) / 2) else { return false };
+    known.retain(|_, session| session.last_used > middle || !is_idle(session));
+    true
+}

@@ -1,0 +1,74 @@
+use std::time::Duration;
+
+use super::auth::{ErasedVerifier, Verifier};
+
+/// Who may reach a server over HTTP, and how much of it they may hold.
+#[must_use]
+pub struct Settings {
+    pub(super) hosts: Vec<String>,
+    pub(super) origins: Vec<String>,
+    pub(crate) verifier: Option<Box<dyn ErasedVerifier>>,
+    pub(super) allows_unauthenticated: bool,
+    /// A rebinding attack needs a name, so any address is a safe `Host` where the server is public.
+    pub(super) allows_addresses: bool,
+    pub(super) clients: usize,
+    pub(super) patience: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            hosts: Vec::new(),
+            origins: Vec::new(),
+            verifier: None,
+            allows_unauthenticated: false,
+            allows_addresses: false,
+            clients: 4096,
+            patience: Duration::from_secs(30),
+        }
+    }
+}
+
+impl Settings {
+    /// Allows requests addressed to loopback, from programs or from pages served on loopback.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Allows a name in the `Host` header, on any port, such as `tools.example.com`.
+    pub fn allow_host(mut self, host: &str) -> Self {
+        self.hosts.push(host.to_owned());
+        self
+    }
+
+    /// Allows calls from web pages of an origin, such as `https://app.example.com`, with CORS.
+    pub fn allow_origin(mut self, origin: &str) -> Self {
+        self.origins.push(origin.trim_end_matches('/').to_owned());
+        self
+    }
+
+    /// Requires a bearer token with every request.
+    pub fn verifier(mut self, verifier: impl Verifier) -> Self {
+        self.verifier = Some(Box::new(verifier));
+        self
+    }
+
+    /// Allows listening beyond loopback with no verifier, for a server behind a gateway of its own.
+    pub fn allow_unauthenticated(mut self) -> Self {
+        self.allows_unauthenticated = true;
+        self
+    }
+
+    /// Bounds open connections, subscription streams and remembered sessions, each. Default: 4,096.
+    pub fn max_clients(mut self, clients: usize) -> Self {
+        self.clients = clients;
+        self
+    }
+
+    /// How long a client may take to send headers, to send a body, or to start reading again.
+    /// An idle connection is closed after as long. Default: 30 s.
+    pub fn client_timeout(mut self, timeout: Duration) -> Self {
+        self.patience = timeout;
+        self
+    }
+}
