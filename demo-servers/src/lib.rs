@@ -2,4 +2,7 @@
 
 #[cfg(feature = "anp-bridge")]
 pub mod anp;
+#[cfg(feature = "leave-management")]
+pub mod leave;
 pub mod order_status;
+mod sheet;

@@ -1,8 +1,31 @@
 //! Serves the order status tool.
 
-use demo_servers::order_status::query_order_status_tool;
-use mcp_runtime::Server;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-fn main() -> Result<(), mcp_runtime::Error> {
-    Server::new("order-status", env!("CARGO_PKG_VERSION")).tool(query_order_status_tool()).run()
+use clap::Parser;
+use demo_servers::order_status::Orders;
+use mcp_runtime::{Server, cli};
+
+/// An MCP server that looks up orders. With no command it serves stdin and stdout.
+#[derive(Parser)]
+#[command(name = "order-status", version)]
+struct Flags {
+    /// The shop's export, read again when it changes [default: three samples]
+    #[arg(long, global = true, value_name = "FILE.csv")]
+    orders: Option<PathBuf>,
+    #[command(flatten)]
+    mcp: cli::Args,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Flags::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("Error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(flags: Flags) -> anyhow::Result<()> {
+    let orders = Orders::open(flags.orders.as_deref())?;
+    let server = Server::new("order-status", env!("CARGO_PKG_VERSION")).toolbox(orders);
+    Ok(server.run_with::<Flags>(flags.mcp)?)
 }

@@ -1,0 +1,65 @@
+//! Serves the leave management tools, and imports employees.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use demo_servers::leave::{Credentials, Imported, Leave, Settings, import};
+use mcp_runtime::{Server, cli};
+
+/// An MCP server for employees' leave. With no command it serves stdin and stdout.
+#[derive(Parser)]
+#[command(name = "leave-management", version)]
+struct Flags {
+    /// The SQLite database [default: leave-management/leave.db in the user's data folder]
+    #[arg(long, global = true, env = "LEAVE_DB", value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// The server's settings [default: .env, if the working folder has one]
+    #[arg(long, global = true, value_name = "FILE")]
+    env_file: Option<PathBuf>,
+    #[command(flatten)]
+    mcp: cli::Args,
+    #[command(subcommand)]
+    admin: Option<Admin>,
+}
+
+#[derive(Subcommand)]
+enum Admin {
+    /// Add employees or set their balances: all rows or none
+    Import {
+        /// A sheet with the columns employee_id and balance
+        #[arg(value_name = "FILE.csv")]
+        file: PathBuf,
+    },
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Flags::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("Error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(flags: Flags) -> anyhow::Result<()> {
+    let Flags { db, env_file, mut mcp, admin } = flags;
+    let settings = Settings::load(db.clone(), env_file.as_deref())?;
+
+    if let Some(Admin::Import { file }) = admin {
+        let Imported { added, updated } = import(&settings.database, &file)?;
+        let database = settings.database.display();
+        println!("Added {added} and updated {updated} employee(s) in {database}.");
+        return Ok(());
+    }
+
+    // A host has neither this shell's variables nor its working folder.
+    for (flag, path) in [("--db", db), ("--env-file", settings.env_file)] {
+        if let Some(path) = path {
+            mcp.pin(flag, path);
+        }
+    }
+    let leave = Leave::open(&settings.database)?;
+    let mut server = Server::new("leave-management", env!("CARGO_PKG_VERSION")).toolbox(leave);
+    if let Some(auth) = settings.auth {
+        server = server.middleware(auth.guard(&Credentials::from_env()));
+    }
+    Ok(server.run_with::<Flags>(mcp)?)
+}

@@ -1,0 +1,2 @@
+INSERT INTO employees VALUES ('E001', 18), ('E002', 20);
+INSERT INTO leave_days VALUES ('E001', '2024-12-25'), ('E001', '2025-01-01');

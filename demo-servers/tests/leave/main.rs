@@ -1,0 +1,74 @@
+//! `leave-management`, in process and as the real binary.
+
+mod auth;
+mod calls;
+mod import;
+mod process;
+mod storage;
+
+use std::path::PathBuf;
+
+use demo_servers::leave::Leave;
+use mcp_runtime::Server;
+use mcp_runtime::testing::Client;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder of its own for one test, with room for a database.
+struct Office(TempDir);
+
+impl Office {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn db(&self) -> PathBuf {
+        self.0.path().join("leave.db")
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn client(&self) -> Client {
+        Client::new(Server::new("leave", "0").toolbox(Leave::open(&self.db()).unwrap()))
+    }
+
+    /// The balance, or `None` for an unknown employee.
+    fn balance(&self, id: &str) -> Option<usize> {
+        match self.client().call("get_leave_balance", employee(id)) {
+            Ok(reply) => Some(reply.text().rsplit(' ').nth(3).unwrap().parse().unwrap()),
+            Err(refusal) => {
+                assert_has(&refusal.message, "not found");
+                None
+            }
+        }
+    }
+
+    fn history(&self, id: &str) -> Vec<String> {
+        let text = self.client().call("get_leave_history", employee(id)).unwrap().text();
+        let days = text.split_once(": ").unwrap().1.split(", ");
+        days.filter(|day| *day != "No leaves taken.").map(str::to_owned).collect()
+    }
+}
+
+fn employee(id: &str) -> Value {
+    json!({ "employee_id": id })
+}
+
+fn days(id: &str, dates: &[&str]) -> Value {
+    json!({ "employee_id": id, "leave_dates": dates })
+}
+
+/// A different real date for each `n`, in order.
+fn day(n: usize) -> String {
+    format!("{}-{:02}-{:02}", 2030 + n / 336, n / 28 % 12 + 1, n % 28 + 1)
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in {text:?}");
+}

@@ -1,0 +1,155 @@
+//! The database file: its format, crashes, and several processes at once.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use rusqlite::Connection;
+use rusqlite::config::DbConfig;
+
+use crate::process::{Running, run, text};
+use crate::{Office, assert_has, day, days, employee};
+
+/// Written by release 0.1.0. Every later release must open it, so it is never made anew.
+const VERSION_1: &[u8] = include_bytes!("fixtures/version-1.db");
+
+#[test]
+fn a_version_1_file_opens_and_can_be_written() {
+    let office = Office::new();
+    office.write("leave.db", VERSION_1);
+    assert_eq!(
+        ["E001", "007", "研发-01"].map(|id| office.balance(id)),
+        [Some(16), Some(0), Some(5)]
+    );
+    assert_eq!(office.history("E001"), ["2024-12-25", "2025-01-01", "2025-04-17", "2025-04-18"]);
+    office.client().call("apply_leave", days("研发-01", &["2025-10-09"])).unwrap();
+    assert_eq!(office.balance("研发-01"), Some(4));
+}
+
+#[test]
+fn a_file_that_is_not_ours_to_write_is_refused_untouched() {
+    for (start, change, cause) in [
+        (VERSION_1, "PRAGMA user_version = 2", "version 2 is newer"),
+        (VERSION_1, "PRAGMA journal_mode = WAL; PRAGMA user_version = 7", "version 7 is newer"),
+        (b"", "CREATE TABLE songs (title)", "belongs to another program"),
+        (b"employee_id,balance\nE001,18\n", "", "not a database"),
+    ] {
+        let office = Office::new();
+        office.write("staff.csv", "employee_id,balance\nE001,1\n");
+        let other = Connection::open(office.write("leave.db", start)).unwrap();
+        other.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        other.execute_batch(change).unwrap();
+        drop(other);
+        let before = fs::read(office.db()).unwrap();
+        for words in ["", "import staff.csv"] {
+            assert_has(&run(&mut office.command(words)).unwrap_err(), cause);
+            assert!(fs::read(office.db()).unwrap() == before, "{cause}: the file changed");
+        }
+    }
+}
+
+#[test]
+fn an_upgrade_under_a_running_server_stops_its_calls() {
+    let office = Office::new();
+    let mut client = office.client();
+    client.call("get_leave_balance", employee("E001")).unwrap();
+    Connection::open(office.db()).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    let refusal = client.call("apply_leave", days("E001", &["2025-04-17"])).unwrap_err();
+    assert_has(&refusal.message, "version 2 is newer");
+}
+
+#[test]
+fn an_answered_application_survives_a_kill() {
+    let office = Office::new();
+    office.write("staff.csv", "employee_id,balance\nE001,5000\n");
+    run(&mut office.command("import staff.csv")).unwrap();
+    let mut answered = BTreeSet::new();
+    for round in 0..12 {
+        // Many applications are in flight, so the kill lands among their transactions.
+        let mut server = Running::start(&mut office.command(""));
+        let pair = |id: u64| [0, 1].map(|half| day(round * 100 + id as usize * 2 + half));
+        for id in 1..=40 {
+            server.send_call("apply_leave", days("E001", &pair(id).each_ref().map(String::as_str)));
+        }
+        let mut answers: Vec<_> = (0..=round).map(|_| server.receive().unwrap()).collect();
+        server.child.kill().unwrap();
+        answers.extend(std::iter::from_fn(|| server.receive()));
+        for answer in answers {
+            assert_has(text(&answer), "Leave applied for 2 day(s).");
+            answered.extend(pair(answer["id"].as_u64().unwrap()));
+        }
+        drop(server);
+
+        let kept = BTreeSet::from_iter(office.history("E001"));
+        assert!(kept.is_superset(&answered));
+        assert_eq!(office.balance("E001"), Some(5000 - kept.len()));
+        for [first, second] in (1..=40).map(pair) {
+            assert_eq!(kept.contains(&first), kept.contains(&second), "half of an application");
+        }
+    }
+}
+
+#[test]
+fn processes_starting_together_on_a_new_file_never_overdraw_or_double_book() {
+    for _ in 0..4 {
+        let office = Office::new();
+        let mut servers: Vec<_> = (0..6).map(|_| Running::start(&mut office.command(""))).collect();
+        // All want the same 30 days, and there are 20 to give.
+        for n in 0..30 {
+            for server in &mut servers {
+                server.send_call("apply_leave", days("E002", &[&day(n)]));
+            }
+        }
+        let mut granted = Vec::new();
+        for server in &mut servers {
+            for answer in (0..30).map(|_| server.receive().unwrap()) {
+                let text = text(&answer);
+                if text.starts_with("Leave applied") {
+                    granted.push(day(answer["id"].as_u64().unwrap() as usize - 1));
+                } else {
+                    assert!(text.contains("already taken") || text.contains("only 0"), "{text}");
+                }
+            }
+        }
+        granted.sort();
+        assert_eq!(granted.len(), 20);
+        assert_eq!(office.history("E002"), granted);
+        assert_eq!([office.balance("E001"), office.balance("E002")], [Some(18), Some(0)]);
+    }
+}
+
+#[test]
+fn days_cancelled_by_several_processes_come_back_once() {
+    let office = Office::new();
+    let mut servers: Vec<_> = (0..6).map(|_| Running::start(&mut office.command(""))).collect();
+    for server in &mut servers {
+        server.send_call("cancel_leave", days("E001", &["2024-12-25"]));
+    }
+    let answers = servers.iter_mut().map(|server| server.receive().unwrap());
+    assert_eq!(answers.filter(|answer| text(answer).starts_with("Leave cancelled")).count(), 1);
+    assert_eq!(office.balance("E001"), Some(19));
+}
+
+#[test]
+fn the_flag_beats_the_variable_which_beats_the_settings_file() {
+    let office = Office::new();
+    office.write("etc/leave.env", "LEAVE_DB=filed.db\n");
+    let call = "--env-file etc/leave.env call get_leave_balance employee_id=E001";
+    let made = || {
+        ["new/flag.db", "leave.db", "etc/filed.db"].map(|name| office.0.path().join(name).exists())
+    };
+    run(office.command(call).args(["--db", "new/flag.db"])).unwrap();
+    assert_eq!(made(), [true, false, false]);
+    run(&mut office.command(call)).unwrap();
+    assert_eq!(made(), [true, true, false]);
+    run(office.command(call).env_remove("LEAVE_DB")).unwrap();
+    assert_eq!(made(), [true, true, true]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_default_is_in_the_data_folder() {
+    let office = Office::new();
+    let mut command = office.command("call get_leave_balance employee_id=E001");
+    run(command.env_remove("LEAVE_DB").env("XDG_DATA_HOME", office.0.path().join("data"))).unwrap();
+    assert!(office.0.path().join("data/leave-management/leave.db").exists());
+}

@@ -1,0 +1,72 @@
+//! The export changes while the server runs.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use mcp_runtime::testing::Client;
+use tempfile::TempDir;
+
+use crate::{connect, status, write_settled};
+
+fn export(status: &str) -> String {
+    format!("订单号,订单状态\n25070601,{status}\n")
+}
+
+fn shop() -> (Client, PathBuf, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("orders.csv");
+    write_settled(&path, export("待付款"));
+    (connect(Some(&path)).unwrap(), path, folder)
+}
+
+#[test]
+fn changes_of_the_same_size_in_quick_succession_are_each_seen() {
+    let (mut client, path, _folder) = shop();
+    for next in ["已发货", "已完成", "已取消"] {
+        fs::write(&path, export(next)).unwrap();
+        assert_eq!(status(&mut client, "25070601").unwrap(), next);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_that_keeps_the_size_and_the_time_is_seen() {
+    let (mut client, path, _folder) = shop();
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    let copy = path.with_extension("tmp");
+    fs::write(&copy, export("已发货")).unwrap();
+    File::options().write(true).open(&copy).unwrap().set_modified(modified).unwrap();
+    fs::rename(&copy, &path).unwrap();
+    assert_eq!(status(&mut client, "25070601").unwrap(), "已发货");
+}
+
+#[test]
+fn a_broken_or_missing_file_is_an_error_until_it_is_mended() {
+    let (mut client, path, _folder) = shop();
+    write_settled(&path, "订单号,金额\n25070601,5\n");
+    for number in ["25070601", "99999999"] {
+        assert!(status(&mut client, number).unwrap_err().contains("has no status column"));
+    }
+    fs::remove_file(&path).unwrap();
+    assert!(status(&mut client, "25070601").unwrap_err().contains("orders.csv"));
+    write_settled(&path, export("已完成"));
+    assert_eq!(status(&mut client, "25070601").unwrap(), "已完成");
+}
+
+#[test]
+fn half_of_an_export_is_not_taken_for_the_whole() {
+    let (mut client, path, _folder) = shop();
+    let mut file = File::create(&path).unwrap();
+    file.write_all(export("已发货").as_bytes()).unwrap();
+    let writer = thread::spawn(move || {
+        for number in 25070602..=25070620 {
+            thread::sleep(Duration::from_millis(5));
+            file.write_all(format!("{number},已完成\n").as_bytes()).unwrap();
+        }
+    });
+    assert_eq!(status(&mut client, "25070620").unwrap(), "已完成");
+    writer.join().unwrap();
+}
