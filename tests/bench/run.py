@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""Builds and runs the benchmarks. Linux only; the HTTP part needs wrk.
+
+Usage: tests/bench/run.py [stdio] [scale] [http] [footprint]     (default: all)
+"""
+
+import json
+import os
+import resource
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+OUT = HERE.parent.parent / "target" / "bench"
+OURS, RMCP = HERE / "ours", HERE / "peers" / "rmcp"
+ROUNDS = 5
+
+
+def build(crate: Path, feature: str = "", target: Path = OUT) -> Path:
+    """Builds with a plain release profile, and returns a copy of the binary."""
+    command = ["cargo", "build", "--release", "--quiet", "--message-format=json-render-diagnostics"]
+    command += ["--target-dir", str(target), "--features", feature]
+    output = subprocess.run(command, cwd=crate, check=True, stdout=subprocess.PIPE, text=True).stdout
+    binary = [path for line in output.splitlines() if (path := json.loads(line).get("executable"))][-1]
+    return Path(shutil.copy(binary, OUT / f"{crate.name}{feature}.bin"))
+
+
+def with_more_tools(crate: Path, count: int) -> Path:
+    """A copy of a server with `count` tools in all."""
+    copy = OUT / f"{crate.name}-{count}"
+    (copy / "src").mkdir(parents=True, exist_ok=True)
+    manifest = (crate / "Cargo.toml").read_text()
+    (copy / "Cargo.toml").write_text(manifest.replace("../../..", str(HERE.parent.parent)))
+    tools, structs = "", ""
+    for n in range(count - 7):
+        fields = "text: String, limit: Option<u32>, exact: bool"
+        if crate == RMCP:
+            structs += f"#[derive(Deserialize, JsonSchema)] struct Args{n} {{ {fields} }}\n"
+            fields = f"&self, Parameters(Args{n} {{ text, limit, exact }}): Parameters<Args{n}>"
+        body = f'format!("{n} {{text}} {{limit:?}} {{exact}}")'
+        tools += f"/// Tool {n}\n#[tool] fn tool{n}({fields}) -> String {{ {body} }}\n"
+    source = (crate / "src/main.rs").read_text()
+    (copy / "src/main.rs").write_text(source.replace("impl Peer {", "impl Peer {\n" + tools) + structs)
+    return copy
+
+
+def load(servers: dict[str, Path], *flags: str) -> None:
+    generator = OUT / "stdio_load"
+    subprocess.run(["rustc", "-O", "--edition=2024", HERE / "stdio_load.rs", "-o", generator], check=True)
+    subprocess.run([generator, *flags, *(f"{name}={path}" for name, path in servers.items())], check=True)
+
+
+def stdio() -> None:
+    servers = {"ours": build(OURS)}
+    servers |= {name: build(HERE / "peers" / name) for name in ["rmcp", "tower-mcp", "turbomcp"]}
+    print("\nstdio, 2026-07-28 (turbomcp does not speak it)", flush=True)
+    load({name: path for name, path in servers.items() if name != "turbomcp"})
+    print("\nstdio, 2025-11-25", flush=True)
+    load(servers, "--handshake")
+
+
+def scale() -> None:
+    servers = {f"{count} tools": build(with_more_tools(OURS, count)) for count in [100, 1000]}
+    print("\nstdio, by the number of tools", flush=True)
+    load(servers)
+    print("\nstdio, echoing 10 MB", flush=True)
+    load({"ours": build(OURS)}, "--echo-mb", "10")
+
+
+@contextmanager
+def listening(binary: Path) -> Iterator[tuple[int, str]]:
+    """Serves on a free loopback port; gives the process id and the URL."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = probe.getsockname()
+    server = subprocess.Popen([binary, "--http", f"{address[0]}:{address[1]}"], stderr=subprocess.DEVNULL)
+    try:
+        for _ in range(100):
+            with socket.socket() as client:
+                if client.connect_ex(address) == 0:
+                    break
+            time.sleep(0.05)
+        yield server.pid, f"http://{address[0]}:{address[1]}/mcp"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def wrk(url: str) -> tuple[int, float]:
+    """Three seconds of calls on 64 connections; gives their number and their rate."""
+    command = ["wrk", "-t1", "-c64", "-d3s", "-s", str(HERE / "add.lua"), url]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    calls, microseconds, failed = map(int, output.splitlines()[-1].split())
+    if failed or not calls:
+        sys.exit(f"{failed} of {calls} calls to {url} failed")
+    return calls, calls / microseconds * 1e6
+
+
+def http() -> None:
+    servers = {"ours": build(OURS, "http"), "rmcp": build(RMCP, "http"), "axum": build(HERE / "peers/axum")}
+    rates: dict[str, list[float]] = {name: [] for name in servers}
+    for _ in range(ROUNDS):
+        for name, binary in servers.items():
+            with listening(binary) as (_, url):
+                rates[name].append(wrk(url)[1])
+    print("\nHTTP, calls a second", flush=True)
+    for name, measured in rates.items():
+        print(f"{name:<12}{statistics.median(measured):>13.0f}")
+    print("\nHTTP, our memory in MB after so many calls", flush=True)
+    with listening(servers["ours"]) as (pid, url):
+        calls = 0
+        while calls < 1_200_000:
+            calls += wrk(url)[0]
+            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+            print(f"{calls:>12}{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:>13.1f}")
+
+
+def timed_build(crate: Path, target: Path) -> tuple[Path, float]:
+    """Gives the binary and the CPU seconds that building it took."""
+    subprocess.run(["cargo", "fetch", "--quiet"], cwd=crate, check=True)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    binary = build(crate, target=target)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return binary, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def footprint() -> None:
+    print(f"\n{'footprint':<12}{'crates':>13}{'stripped_mb':>13}{'clean_cpu_s':>13}{'100_tools_s':>13}", flush=True)
+    for crate in [OURS, RMCP]:
+        target = OUT / "clean"
+        shutil.rmtree(target, ignore_errors=True)
+        binary, clean = timed_build(crate, target)
+        _, hundred = timed_build(with_more_tools(crate, 100), target)
+        subprocess.run(["strip", binary], check=True)
+        command = ["cargo", "tree", "--edges=normal,build", "--prefix=none"]
+        tree = subprocess.run(command, cwd=crate, check=True, stdout=subprocess.PIPE, text=True).stdout
+        crates = len({tuple(line.split()[:2]) for line in tree.splitlines()[1:]})
+        size = binary.stat().st_size / 1e6
+        print(f"{crate.name:<12}{crates:>13}{size:>13.2f}{clean:>13.1f}{hundred:>13.1f}")
+
+
+def main() -> None:
+    parts: dict[str, Callable[[], None]] = {"stdio": stdio, "scale": scale, "http": http, "footprint": footprint}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    OUT.mkdir(parents=True, exist_ok=True)
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
