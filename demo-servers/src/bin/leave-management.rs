@@ -59,7 +59,10 @@ fn run(flags: Flags) -> anyhow::Result<()> {
     let leave = Leave::open(&settings.database)?;
     let mut server = Server::new("leave-management", env!("CARGO_PKG_VERSION")).toolbox(leave);
     if let Some(auth) = settings.auth {
-        server = server.middleware(auth.guard(&Credentials::from_env()));
+        // Over HTTP the environment is the operator's, and vouches for no client.
+        let client =
+            if mcp.serves_http() { Credentials::default() } else { Credentials::from_env() };
+        server = auth.protect(server, &client);
     }
     Ok(server.run_with::<Flags>(mcp)?)
 }

@@ -3,17 +3,18 @@
 use std::env;
 
 use hmac_sha256::Hash;
-use mcp_runtime::{Call, Middleware, Next};
+use mcp_runtime::{Call, Next, Server};
+#[cfg(feature = "http")]
+use mcp_runtime::{Caller, http};
 use subtle::ConstantTimeEq;
 
 /// The server's secrets. [`Settings`](super::Settings) has them when authentication is required.
-#[derive(Clone)]
 pub struct Auth {
     pub(super) key: Option<Secret>,
     pub(super) token: Option<Secret>,
 }
 
-/// What a client on stdio presents.
+/// What a client on stdio presents. The default is nothing.
 #[derive(Default)]
 pub struct Credentials {
     key: Option<String>,
@@ -29,23 +30,39 @@ impl Credentials {
 }
 
 impl Auth {
-    /// Middleware that refuses every call, unless `client` has the key or the token.
-    pub fn guard(&self, client: &Credentials) -> impl Middleware + use<> {
+    /// Has `server` refuse every call that comes without the key or the token. On stdio they are
+    /// `client`'s; over HTTP, each request's bearer token.
+    pub fn protect(self, server: Server, client: &Credentials) -> Server {
         let is_admitted = matches(&self.key, client.key.as_deref())
             || client.tokens.iter().any(|token| matches(&self.token, token.as_deref()));
-        move |call: Call, next: Next| async move {
-            if !is_admitted {
-                return Err("Authentication failed: the client needs a valid MCP_API_KEY, \
-                            MCP_TOKEN or MCP_BEARER_TOKEN in its entry for this server."
-                    .into());
+        #[cfg(feature = "http")]
+        let server = server.http(http::Settings::new().verifier(self));
+        server.middleware(move |call: Call, next: Next| async move {
+            // Only the verifier below makes a caller.
+            if is_admitted || call.caller().is_some() {
+                return next.run(call).await;
             }
-            next.run(call).await
+            Err("Authentication failed: the client needs a valid MCP_API_KEY, MCP_TOKEN or \
+                 MCP_BEARER_TOKEN in its entry for this server."
+                .into())
+        })
+    }
+}
+
+#[cfg(feature = "http")]
+impl http::Verifier for Auth {
+    async fn verify(&self, bearer: &str) -> Result<Caller, http::Denial> {
+        match (matches(&self.key, Some(bearer)), matches(&self.token, Some(bearer))) {
+            (true, _) => Ok(Caller::new("api-key")),
+            (_, true) => Ok(Caller::new("token")),
+            _ => {
+                Err(http::Denial::Invalid("this is neither the server's key nor its token".into()))
+            }
         }
     }
 }
 
 /// Kept as a digest, so that a comparison takes the same time whatever the secret's length.
-#[derive(Clone)]
 pub(super) struct Secret([u8; 32]);
 
 impl Secret {

@@ -2,6 +2,8 @@
 
 mod auth;
 mod calls;
+#[cfg(feature = "http")]
+mod http;
 mod import;
 mod process;
 mod storage;
