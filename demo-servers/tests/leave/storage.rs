@@ -5,6 +5,7 @@ use std::fs;
 
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
+use serde_json::json;
 
 use crate::process::{Running, run, text};
 use crate::{Office, assert_has, day, days, employee};
@@ -88,13 +89,23 @@ fn an_answered_application_survives_a_kill() {
     }
 }
 
+/// All are up before any has touched the database, so that their first calls really collide.
+fn six_servers(office: &Office) -> [Running; 6] {
+    let mut servers = [(); 6].map(|()| Running::start(&mut office.command("")));
+    for server in &mut servers {
+        server.send("ping", json!({}));
+        server.receive().unwrap();
+    }
+    servers
+}
+
 #[test]
 fn processes_starting_together_on_a_new_file_never_overdraw_or_double_book() {
     for _ in 0..4 {
         let office = Office::new();
-        let mut servers: Vec<_> = (0..6).map(|_| Running::start(&mut office.command(""))).collect();
-        // All want the same 30 days, and there are 20 to give.
-        for n in 0..30 {
+        let mut servers = six_servers(&office);
+        // All want the same 30 days, and there are 20 to give. Request `n` asks for day `n`.
+        for n in 2..32 {
             for server in &mut servers {
                 server.send_call("apply_leave", days("E002", &[&day(n)]));
             }
@@ -104,7 +115,7 @@ fn processes_starting_together_on_a_new_file_never_overdraw_or_double_book() {
             for answer in (0..30).map(|_| server.receive().unwrap()) {
                 let text = text(&answer);
                 if text.starts_with("Leave applied") {
-                    granted.push(day(answer["id"].as_u64().unwrap() as usize - 1));
+                    granted.push(day(answer["id"].as_u64().unwrap() as usize));
                 } else {
                     assert!(text.contains("already taken") || text.contains("only 0"), "{text}");
                 }
@@ -120,7 +131,7 @@ fn processes_starting_together_on_a_new_file_never_overdraw_or_double_book() {
 #[test]
 fn days_cancelled_by_several_processes_come_back_once() {
     let office = Office::new();
-    let mut servers: Vec<_> = (0..6).map(|_| Running::start(&mut office.command(""))).collect();
+    let mut servers = six_servers(&office);
     for server in &mut servers {
         server.send_call("cancel_leave", days("E001", &["2024-12-25"]));
     }
