@@ -83,7 +83,11 @@ fn completer(function: &Expr) -> TokenStream {
             move |#typed| __mcp::suggestions(#function(&#this, #typed))
         })),
         None => {
-            quote_spanned!(at(function)=> .complete(|#typed| __mcp::suggestions(#function(#typed))))
+            let callee = match function {
+                Expr::Closure(_) => quote!((#function)),
+                _ => quote!(#function),
+            };
+            quote_spanned!(at(function)=> .complete(|#typed| __mcp::suggestions(#callee(#typed))))
         }
     }
 }
