@@ -16,6 +16,7 @@ pub(crate) fn form(schema: &Value, is_rich: bool) -> Result<Value, String> {
     }
     let mut fields = schema["properties"].as_object().cloned().unwrap_or_default();
     for (name, field) in &mut fields {
+        keep_known_keywords(field, is_rich);
         match field["type"].as_str() {
             Some("string") if !is_rich && field["oneOf"].is_array() => {
                 let options = field
@@ -45,4 +46,20 @@ pub(crate) fn form(schema: &Value, is_rich: bool) -> Result<Value, String> {
         ("properties", fields.into()),
         ("required", schema["required"].take()),
     ]))
+}
+
+/// The answer is still checked against what is left out.
+fn keep_known_keywords(field: &mut Value, is_rich: bool) {
+    let has_default = is_rich || field["type"] == "boolean";
+    if let Some(pattern) = field["pattern"].as_str() {
+        let description = field["description"].as_str().unwrap_or_default();
+        field["description"] = format!("{description} Must match `{pattern}`.").trim_start().into();
+    }
+    let Some(field) = field.as_object_mut() else { return };
+    field.retain(|keyword, _| match keyword.as_str() {
+        "default" => has_default,
+        "type" | "title" | "description" | "format" | "enum" | "oneOf" | "items" => true,
+        "minimum" | "maximum" | "minLength" | "maxLength" | "minItems" | "maxItems" => true,
+        _ => false,
+    });
 }
