@@ -165,7 +165,13 @@ impl Checked {
 
     /// Clients reject a result that its schema forbids, such as NaN, which JSON writes as null.
     pub(crate) fn vet(&self, output: Output) -> Outcome {
-        if let (Some((rules, _)), Output::Json(json)) = (&self.returns, &output) {
+        if let Some((rules, _)) = &self.returns {
+            let Output::Json(json) = &output else {
+                let name = &self.about.name;
+                return Err(
+                    format!("`{name}` has an output schema, so its result must be JSON").into()
+                );
+            };
             let problems = rules.validate(&mut json::parse(json.get())?);
             if !problems.is_empty() {
                 return Err(format!(
