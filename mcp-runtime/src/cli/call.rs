@@ -6,15 +6,18 @@ use super::terminal::Terminal;
 use super::{print, rpc_error};
 use crate::Error;
 use crate::json::{Object, elements};
-use crate::protocol::Capability;
+use crate::protocol::{Capability, MISSING_CAPABILITY};
 use crate::transport::local::LocalClient;
 
+// The ids stay clear of an author's global flags, which clap copies into every command.
 #[derive(clap::Args, Debug)]
+#[group(skip)]
 pub(super) struct Call {
     /// The tool's name
+    #[arg(id = "mcp-tool", value_name = "TOOL")]
     tool: String,
     /// An argument. `name=@file` reads the value from a file; `name=@@text` is the text `@text`
-    #[arg(value_name = "NAME=VALUE")]
+    #[arg(id = "mcp-arguments", value_name = "NAME=VALUE")]
     arguments: Vec<String>,
     /// All arguments as one JSON object
     #[arg(long, value_name = "OBJECT")]
@@ -32,6 +35,9 @@ impl Call {
                 |error| match error["data"]["requiredCapabilities"].get("elicitation") {
                     Some(_) => {
                         Error::new("the tool has a question for you; run this on a terminal")
+                    }
+                    None if error["code"] == MISSING_CAPABILITY => {
+                        Error::new("the tool needs sampling or roots, which only a host has")
                     }
                     None => rpc_error(error),
                 },

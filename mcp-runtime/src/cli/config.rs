@@ -28,10 +28,11 @@ pub(super) fn run(
     parser: Command,
     pinned: Vec<(String, PathBuf)>,
 ) -> Result<(), Error> {
-    let command = text(std::env::current_exe()?.as_os_str())?;
+    let binary = std::env::current_exe()?;
+    let command = text(binary.as_os_str())?;
     let args = flags(parser, pinned)?;
-    // Codex allows no other characters in a server's name.
-    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    let name = key(name).or_else(|| key(binary.file_stem()?.to_str()?));
+    let name = name.unwrap_or_else(|| "server".into());
     let servers = json!({ "mcpServers": { &name: { "command": command, "args": args } } });
     let (place, entry) = match host {
         HostApp::ClaudeDesktop => (
@@ -61,12 +62,19 @@ pub(super) fn run(
     print(&entry)
 }
 
+/// The name in the characters that Codex allows, if any of it is left.
+fn key(name: &str) -> Option<String> {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    (!words.is_empty()).then(|| words.join("-"))
+}
+
 /// The flags on this command line. Paths become absolute, since hosts launch from anywhere.
 /// Values from the environment are left out: they may be secrets.
 fn flags(parser: Command, mut pinned: Vec<(String, PathBuf)>) -> Result<Vec<String>, Error> {
     let matches =
         parser.clone().try_get_matches().map_err(|error| Error::new(error.to_string()))?;
-    let mut words = Vec::new();
+    let (mut words, mut positionals) = (Vec::new(), Vec::new());
     for arg in parser.get_arguments() {
         let id = arg.get_id().as_str();
         if matches.value_source(id) != Some(ValueSource::CommandLine) {
@@ -100,7 +108,8 @@ fn flags(parser: Command, mut pinned: Vec<(String, PathBuf)>) -> Result<Vec<Stri
                         {
                             words.push(format!("{flag}={value}"))
                         }
-                        _ => words.extend(flag.iter().cloned().chain(values)),
+                        (Some(flag), _) => words.extend([vec![flag.clone()], values].concat()),
+                        (None, _) => positionals.extend(values),
                     }
                 }
             }
@@ -109,7 +118,11 @@ fn flags(parser: Command, mut pinned: Vec<(String, PathBuf)>) -> Result<Vec<Stri
     for (flag, path) in pinned {
         words.extend([format!("--{flag}"), text(std::path::absolute(path)?.as_os_str())?]);
     }
-    Ok(words)
+    if !positionals.is_empty() {
+        // Or a flag with several values would take them for its own.
+        words.push("--".into());
+    }
+    Ok([words, positionals].concat())
 }
 
 fn text(value: &OsStr) -> Result<String, Error> {

@@ -66,7 +66,7 @@ enum Command {
     /// Print the entry to paste into a host's configuration
     Config {
         /// Whose format to print
-        #[arg(value_enum, default_value_t)]
+        #[arg(id = "mcp-host", value_name = "HOST", value_enum, default_value_t)]
         host: config::HostApp,
     },
     /// Name what some host would reject in the tool list
@@ -103,7 +103,8 @@ impl Server {
     ///
     /// As [`run_stdio`](Self::run_stdio); also if `call` gets a tool error or `check` finds a hazard.
     pub fn run(self) -> Result<(), Error> {
-        let matches = Plain::command().version(self.service.version.clone()).get_matches();
+        let (name, version) = (self.service.about.name.clone(), self.service.version.clone());
+        let matches = Plain::command().name(name).version(version).get_matches();
         let plain = Plain::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         self.run_with::<Plain>(plain.args)
     }

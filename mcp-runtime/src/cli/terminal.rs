@@ -45,7 +45,10 @@ impl Host for Terminal {
                 (if yes_or_no(&reply) == Some(true) { "accept" } else { "decline" }, Value::Null)
             }),
         };
-        let (action, content) = answer.unwrap_or(("cancel", Value::Null));
+        let (action, content) = answer.unwrap_or_else(|| {
+            eprintln!();
+            ("cancel", Value::Null)
+        });
         object([("action", action.into()), ("content", content)])
     }
 }
@@ -69,7 +72,9 @@ fn fill_in(form: &Value) -> Option<Value> {
             let mut value = match field["type"].as_str() {
                 _ if reply.is_empty() && !is_required => break,
                 Some("boolean") => yes_or_no(&reply).map_or_else(|| json!(reply), Value::from),
-                Some("array") => reply.split(',').map(str::trim).collect(),
+                Some("array") => {
+                    reply.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+                }
                 _ => reply.into(),
             };
             let problems = rules.repair(&mut value, Unknown::Refuse);
