@@ -23,7 +23,7 @@ pub struct Limits {
     pub timeout: Option<Duration>,
     /// How long a server that is stopping waits for calls in flight. Default: 30 s.
     pub shutdown_grace: Duration,
-    /// How long a client on 2026-07-28 has to answer a question. Default: 15 minutes.
+    /// How long a client has to answer a question. Default: 15 minutes.
     pub answer_time: Duration,
     /// Entries in one page of a list. Default: all, because some hosts read only the first page.
     pub page_size: Option<usize>,

@@ -15,12 +15,15 @@ pub(crate) struct Exchange {
 struct Open {
     sink: Arc<dyn Sink>,
     waker: Option<Waker>,
+    /// A nudge that came before there was a waker to take it.
+    is_nudged: bool,
     progress: f64,
 }
 
 impl Exchange {
     pub(super) fn new(id: Id, sink: Arc<dyn Sink>) -> Self {
-        Self { id, open: Mutex::new(Some(Open { sink, waker: None, progress: f64::NEG_INFINITY })) }
+        let open = Open { sink, waker: None, is_nudged: false, progress: f64::NEG_INFINITY };
+        Self { id, open: Mutex::new(Some(open)) }
     }
 
     /// Sends a message that may not be skipped. False if the exchange is over.
@@ -58,8 +61,25 @@ impl Exchange {
         lock(&self.open).is_none()
     }
 
-    /// Has `waker` woken at the end. False if that has passed.
+    /// Has `waker` woken at the end, or at a nudge. False if the end has passed.
     pub(crate) fn watch(&self, waker: &Waker) -> bool {
-        lock(&self.open).as_mut().map(|open| open.waker = Some(waker.clone())).is_some()
+        let mut guard = lock(&self.open);
+        let Some(open) = guard.as_mut() else { return false };
+        open.waker = Some(waker.clone());
+        if std::mem::take(&mut open.is_nudged) {
+            waker.wake_by_ref();
+        }
+        true
+    }
+
+    /// Has the call's driver look again, since a question may be put from another task.
+    pub(super) fn nudge(&self) {
+        let waker = lock(&self.open).as_mut().and_then(|open| {
+            open.is_nudged = open.waker.is_none();
+            open.waker.take()
+        });
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 }

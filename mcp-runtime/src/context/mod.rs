@@ -6,7 +6,7 @@ mod peer;
 mod question;
 mod rounds;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value};
@@ -57,6 +57,10 @@ pub(crate) struct Scope {
     pub(crate) lacking: Mutex<Vec<Capability>>,
     /// Set once a plain `fn` runs: it cannot be suspended, so it cannot ask.
     pub(crate) is_blocking: AtomicBool,
+    /// The protocol has no way to answer a completion with a question.
+    pub(crate) is_completion: AtomicBool,
+    /// Questions that a client with a handshake has yet to answer.
+    live_questions: AtomicUsize,
 }
 
 impl Context {
@@ -77,6 +81,8 @@ impl Context {
             rounds: Mutex::default(),
             lacking: Mutex::default(),
             is_blocking: AtomicBool::new(false),
+            is_completion: AtomicBool::new(false),
+            live_questions: AtomicUsize::new(0),
         }))
     }
 
@@ -160,6 +166,10 @@ impl Scope {
             Some(handshake) => capability.is_declared(&handshake.capabilities, self.revision),
             None => capability.is_declared(self.meta.get(CLIENT_CAPABILITIES), self.revision),
         }
+    }
+
+    pub(crate) fn awaits_answer(&self) -> bool {
+        self.live_questions.load(Ordering::Relaxed) > 0
     }
 
     pub(crate) fn has_open_questions(&self) -> bool {

@@ -28,6 +28,22 @@ struct State {
     is_gone: bool,
 }
 
+/// Withdraws a question that nobody waits for any more, so that the host closes its dialog.
+struct OpenQuestion<'a> {
+    exchange: &'a Exchange,
+    id: Option<String>,
+}
+
+impl Drop for OpenQuestion<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = &self.id {
+            self.exchange.send(jsonrpc::notification("notifications/cancelled", |out| {
+                out.key("requestId").string(id);
+            }));
+        }
+    }
+}
+
 impl Peer {
     pub(crate) fn greet(&self, handshake: Handshake) {
         lock(&self.0).handshake = Some(Arc::new(handshake));
@@ -71,10 +87,13 @@ impl Peer {
             state.unanswered.retain(|(_, sender)| !sender.is_closed());
             state.unanswered.push((id.clone(), sender));
         }
-        if !exchange.send(jsonrpc::request(id.into(), method, params)) {
+        if !exchange.send(jsonrpc::request(id.as_str().into(), method, params)) {
             return Err(AskError::Cancelled);
         }
-        let answer = answer.await.map_err(|_| AskError::Cancelled)?;
+        let mut open = OpenQuestion { exchange, id: Some(id) };
+        let answer = answer.await;
+        open.id = None;
+        let answer = answer.map_err(|_| AskError::Cancelled)?;
         answer.map_err(|reason| AskError::Failed(format!("the client could not answer: {reason}")))
     }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{Context, Scope};
 use crate::json::{elements, members};
-use crate::protocol::Capability;
+use crate::protocol::{Capability, check_uri};
 use crate::schema::{self, Rules, SchemaFn, Unknown};
 use crate::seal::random_token;
 use crate::sync::{BoxFuture, lock};
@@ -133,6 +133,8 @@ impl Context {
 
 impl<T> Question<'_, T> {
     /// Names the question in `inputRequests`, for clients that expect a certain key.
+    ///
+    /// Such a client may also send the answer with its first request, without seeing the question.
     pub fn key(mut self, key: impl Into<String>) -> Self {
         if let Some((_, slot)) = &mut self.unasked {
             *slot = Some(key.into());
@@ -177,6 +179,9 @@ impl Scope {
                 })
             }
             Topic::Url { message, url } => {
+                check_uri(&url).map_err(|cause| {
+                    AskError::Failed(format!("the page cannot be opened: {cause}"))
+                })?;
                 let mut params = json!({ "mode": "url", "message": message, "url": url });
                 if !self.revision.is_stateless() {
                     params["elicitationId"] = random_token().into();
@@ -206,11 +211,18 @@ impl Scope {
         if self.is_blocking.load(Ordering::Relaxed) {
             return Err(AskError::Failed("only an `async fn` can ask a question".into()));
         }
+        if self.is_completion.load(Ordering::Relaxed) {
+            return Err(AskError::Failed("a completion cannot ask a question".into()));
+        }
         if !self.supports(capability) {
-            lock(&self.lacking).push(capability);
+            let mut lacking = lock(&self.lacking);
+            if !lacking.contains(&capability) {
+                lacking.push(capability);
+            }
             return Err(AskError::Unsupported);
         }
         if !self.revision.is_stateless() {
+            let _waiting = Waiting::new(self);
             return self.peer.ask(&self.exchange, capability.method(), params).await;
         }
         let request = json!({ "method": capability.method(), "params": params });
@@ -218,8 +230,29 @@ impl Scope {
         match answer {
             Some(answer) => Ok(answer),
             // Not an error, which the function could swallow and then act. The driver drops it here.
-            None => std::future::pending().await,
+            None => {
+                self.exchange.nudge();
+                std::future::pending().await
+            }
         }
+    }
+}
+
+/// Counts a live question for as long as it is awaited.
+struct Waiting<'a>(&'a Scope);
+
+impl<'a> Waiting<'a> {
+    fn new(scope: &'a Scope) -> Self {
+        scope.live_questions.fetch_add(1, Ordering::Relaxed);
+        scope.exchange.nudge();
+        Self(scope)
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.live_questions.fetch_sub(1, Ordering::Relaxed);
+        self.0.exchange.nudge();
     }
 }
 

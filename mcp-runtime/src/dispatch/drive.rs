@@ -71,10 +71,14 @@ impl Service {
         // A timer, ours or a middleware's, cannot fire on a thread that is inside the function.
         let ending = if self.middleware.is_empty() {
             let work = Arc::clone(&call).invoke(may_block && timeout.is_none());
-            drive(pin!(work), scope, timeout).instrument(span.clone()).await
+            drive(pin!(work), scope, timeout, self.limits.answer_time)
+                .instrument(span.clone())
+                .await
         } else {
             let work = Next::first(Arc::clone(self)).run(Call(Arc::clone(&call)));
-            drive(pin!(work), scope, timeout).instrument(span.clone()).await
+            drive(pin!(work), scope, timeout, self.limits.answer_time)
+                .instrument(span.clone())
+                .await
         };
         let ending = match ending {
             Ending::Returned(Ok(output)) => Ending::Returned(entry.vet(output)),
@@ -150,8 +154,10 @@ async fn drive(
     mut work: Pin<&mut (dyn Future<Output = Outcome> + Send + '_)>,
     scope: &Scope,
     timeout: Option<Duration>,
+    answer_time: Duration,
 ) -> Ending {
-    let mut timer = timeout.map(|limit| (limit, Box::pin(tokio::time::sleep(limit))));
+    let start = |limit| (limit, Box::pin(tokio::time::sleep(limit)));
+    let (mut timer, mut awaits_answer) = (timeout.map(start), false);
     poll_fn(|task| {
         if scope.exchange.is_over() {
             return Poll::Ready(Ending::Cancelled);
@@ -161,12 +167,15 @@ async fn drive(
             Err(_) => Ending::Panicked,
             Ok(Poll::Pending) if scope.has_open_questions() => Ending::Asked,
             Ok(Poll::Pending) if !scope.exchange.watch(task.waker()) => Ending::Cancelled,
-            Ok(Poll::Pending) => match &mut timer {
-                Some((limit, timer)) => {
-                    return timer.as_mut().poll(task).map(|()| Ending::TimedOut(*limit));
+            Ok(Poll::Pending) => {
+                // As between stateless rounds, the user's time is not the function's.
+                if awaits_answer != scope.awaits_answer() {
+                    awaits_answer = !awaits_answer;
+                    timer = if awaits_answer { Some(answer_time) } else { timeout }.map(start);
                 }
-                None => return Poll::Pending,
-            },
+                let Some((limit, timer)) = &mut timer else { return Poll::Pending };
+                return timer.as_mut().poll(task).map(|()| Ending::TimedOut(*limit));
+            }
         })
     })
     .await
@@ -177,10 +186,10 @@ fn reply(call: &Invocation, outcome: Outcome, responder: Responder) -> Reply {
     // The error's type is gone by now, but anyhow and `Box<dyn Error>` both keep its text.
     if let Err(failure) = &outcome
         && responder.revision.is_stateless()
-        && let Some(capability) = lock(&call.arguments.context.0.lacking).last()
+        && let lacking @ [_, ..] = &lock(&call.arguments.context.0.lacking)[..]
         && failure.message.contains(&AskError::Unsupported.to_string())
     {
-        return responder.missing_capability(*capability, failure.message.clone());
+        return responder.missing_capabilities(lacking, failure.message.clone());
     }
     match (call.method, outcome) {
         (Method::CallTool, outcome) => responder.tool(outcome, entry.returns_object()),

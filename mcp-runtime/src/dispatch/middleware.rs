@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::{Call, Service};
 use crate::output::Outcome;
@@ -57,6 +58,7 @@ impl Next {
 
     /// Goes on with the call.
     pub async fn run(self, call: Call) -> Outcome {
+        call.context().0.is_completion.store(call.is_completion(), Ordering::Relaxed);
         match self.service.middleware.get(self.index) {
             Some(middleware) => {
                 middleware

@@ -5,6 +5,7 @@ mod blocks;
 mod meta;
 mod results;
 mod revision;
+mod syntax;
 
 pub use about::Icon;
 pub use meta::Level;
@@ -13,6 +14,7 @@ pub use revision::Revision;
 pub(crate) use about::About;
 pub(crate) use meta::{Capability, Meta};
 pub(crate) use results::{Responder, wrap_output_schema};
+pub(crate) use syntax::check_uri;
 
 pub(crate) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub(crate) const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";

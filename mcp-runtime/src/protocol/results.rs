@@ -130,8 +130,8 @@ impl Responder<'_> {
         })
     }
 
-    pub(crate) fn missing_capability(self, capability: Capability, message: String) -> Reply {
-        let data = object([("requiredCapabilities", Capability::declare(&[capability]))]);
+    pub(crate) fn missing_capabilities(self, lacking: &[Capability], message: String) -> Reply {
+        let data = object([("requiredCapabilities", Capability::declare(lacking))]);
         self.error(RpcError::new(MISSING_CAPABILITY, message).with_data(data))
     }
 
