@@ -151,6 +151,7 @@ impl Server {
 
     pub(crate) fn build(mut self) -> Result<Arc<Service>, Error> {
         self.mistakes.extend(self.service.limits.validate().err());
+        self.mistakes.extend(self.service.about.validate().err());
         match self
             .secret
             .or_else(|| Some(std::env::var_os(SECRET_VARIABLE)?.into_encoded_bytes()))

@@ -1,37 +1,51 @@
 //! URI templates with `{name}`, for one path segment, and `{+name}`, for any text.
 
-use percent_encoding::percent_decode_str;
+use std::path::{Component, Path};
+
+use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::json::Object;
+use crate::protocol::check_uri;
 
 pub(crate) struct Template {
     pattern: Regex,
-    variables: Vec<String>,
+    variables: Vec<Variable>,
+}
+
+struct Variable {
+    name: String,
+    /// Whether its place in the template calls for a leading slash, as in `file://{+path}`.
+    is_rooted: bool,
 }
 
 impl Template {
     /// `None` for a fixed URI.
     pub(super) fn parse(uri: &str) -> Result<Option<Self>, String> {
+        check_uri(uri)?;
         let mut pieces = uri.split('{');
-        let start = pieces.next().unwrap_or_default();
-        if !start.contains(':') {
-            return Err("the URI must start with a scheme, as in `book://`".into());
-        }
-        let (mut pattern, mut variables) = (format!("^{}", regex_lite::escape(start)), Vec::new());
+        let mut before = pieces.next().unwrap_or_default();
+        let mut pattern = format!("^{}", literal(before)?);
+        let mut variables = Vec::<Variable>::new();
         for piece in pieces {
-            let (variable, literal) =
+            let (variable, after) =
                 piece.split_once('}').ok_or("a `{` in the URI is not closed")?;
-            let (name, group) =
-                variable.strip_prefix('+').map_or((variable, "([^/?#]+)"), |name| (name, "(.+)"));
+            let (name, spans_slashes) =
+                variable.strip_prefix('+').map_or((variable, false), |name| (name, true));
             if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
                 return Err(format!(
                     "`{{{variable}}}` is not supported; write `{{name}}` or `{{+name}}`"
                 ));
             }
-            variables.push(name.to_owned());
-            pattern.extend([group, &regex_lite::escape(literal)]);
+            if variables.iter().any(|known| known.name == name) {
+                return Err(format!("`{name}` is in the URI twice"));
+            }
+            let is_rooted =
+                spans_slashes && (before == "file://" || !before.ends_with(['/', ':', '=']));
+            variables.push(Variable { name: name.to_owned(), is_rooted });
+            pattern.extend([if spans_slashes { "(.+)" } else { "([^/?#]+)" }, &literal(after)?]);
+            before = after;
         }
         if variables.is_empty() {
             return Ok(None);
@@ -47,21 +61,45 @@ impl Template {
     /// The decoded variables of a URI that matches.
     pub(crate) fn variables(&self, uri: &str) -> Result<Value, String> {
         let captures = self.pattern.captures(uri);
+        let found = captures.iter().flat_map(|captures| captures.iter().skip(1).flatten());
         let mut values = Object::new();
-        for (name, found) in self
-            .variables
-            .iter()
-            .zip(captures.iter().flat_map(|captures| captures.iter().skip(1).flatten()))
-        {
-            let text = percent_decode_str(found.as_str())
-                .decode_utf8()
-                .map_err(|_| format!("`{name}` in the URI is not UTF-8"))?;
-            // Variables often end up in file paths.
-            if text.split(['/', '\\']).any(|segment| segment == "..") {
-                return Err(format!("`{name}` in the URI may not have `..` as a path segment"));
-            }
+        for (variable, found) in self.variables.iter().zip(found) {
+            let name = &variable.name;
+            let text = variable
+                .decode(found.as_str())
+                .map_err(|cause| format!("`{name}` in the URI {cause}"))?;
             values.insert(name.clone(), text.into());
         }
         Ok(values.into())
     }
+}
+
+impl Variable {
+    /// Variables often end up in `folder.join(value)`, so what would leave the folder is refused.
+    fn decode(&self, encoded: &str) -> Result<String, &'static str> {
+        let text = percent_decode_str(encoded).decode_utf8().map_err(|_| "is not UTF-8")?;
+        let first = Path::new(&*text).components().next();
+        if text.split(['/', '\\']).any(|segment| segment == "..") {
+            Err("may not have `..` as a path segment")
+        } else if !self.is_rooted
+            && matches!(first, Some(Component::RootDir | Component::Prefix(_)))
+        {
+            Err("may not be an absolute path")
+        } else {
+            Ok(text.into_owned())
+        }
+    }
+}
+
+/// The pattern for the text between variables. A client that follows RFC 6570 percent-encodes what
+/// is not ASCII there; others leave it.
+fn literal(text: &str) -> Result<String, String> {
+    if text.contains('}') {
+        return Err("a `}` in the URI has no `{`".into());
+    }
+    let character = |c: &str| match c.is_ascii() {
+        true => regex_lite::escape(c),
+        false => format!("(?:{c}|(?i:{}))", utf8_percent_encode(c, CONTROLS)),
+    };
+    Ok(text.split_inclusive(|_| true).map(character).collect())
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Revision;
+use super::syntax::check_meta_key;
 use crate::json::{Object, object};
 
 /// A picture that hosts may show beside a server or an entry. A string converts to it.
@@ -36,6 +37,12 @@ impl From<&str> for Icon {
     }
 }
 
+impl From<String> for Icon {
+    fn from(uri: String) -> Self {
+        Self::new(uri)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct About {
     pub(crate) name: String,
@@ -48,6 +55,11 @@ pub(crate) struct About {
 impl About {
     pub(crate) fn named(name: String) -> Self {
         Self { name, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        let checked = self.meta.keys().try_for_each(|key| check_meta_key(key));
+        checked.map_err(|cause| format!("`{}`: {cause}", self.name))
     }
 
     /// The members that `revision` knows.

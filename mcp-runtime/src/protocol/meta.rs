@@ -122,7 +122,6 @@ pub(crate) struct Meta {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object")]
 struct Known<'a> {
     #[serde(borrow, rename = "io.modelcontextprotocol/protocolVersion")]
     version: Option<Text<'a>>,
@@ -140,6 +139,10 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 impl Meta {
     pub(crate) fn read(text: Option<Box<RawValue>>) -> Result<Self, RpcError> {
         let Some(text) = text else { return Ok(Self::default()) };
+        // A derived struct would take an array too.
+        if !text.get().starts_with('{') {
+            return Err(RpcError::params("`_meta` must be an object"));
+        }
         let known: Known = json::parse(text.get())
             .map_err(|error| RpcError::params(format!("`_meta` is malformed: {error}")))?;
         let revision = known.version.map(|version| Revision::parse(&version.0)).transpose()?;

@@ -33,6 +33,9 @@ impl Changes {
         let mut listeners = lock(&self.0);
         if listeners.len() == listeners.capacity() {
             listeners.retain(|listener| listener.strong_count() > 0);
+            // Or a sweep that frees one place would be followed by another at once.
+            let living = listeners.len();
+            listeners.reserve(living);
         }
         listeners.push(Arc::downgrade(&listener));
         listener

@@ -47,12 +47,13 @@ struct Shelf {
 }
 
 fn keys(entry: &Checked) -> impl Iterator<Item = &str> {
-    entry.aliases.iter().map(String::as_str).chain([entry.key()])
+    [entry.key()].into_iter().chain(entry.aliases.iter().map(String::as_str))
 }
 
 impl Registry {
     /// Adds all of the entries or none.
     pub(crate) fn add(&self, toolbox: Toolbox) -> Result<(), String> {
+        toolbox.0.iter().try_for_each(|entry| entry.about.validate())?;
         let entries = toolbox.0.into_iter().map(Checked::new).collect::<Result<Vec<_>, _>>()?;
         let mut shelves = self.shelves.write().unwrap_or_else(PoisonError::into_inner);
         let mut new_keys = HashSet::new();
