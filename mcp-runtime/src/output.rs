@@ -56,6 +56,12 @@ impl From<Vec<Content>> for Output {
     }
 }
 
+impl From<Vec<Message>> for Output {
+    fn from(messages: Vec<Message>) -> Self {
+        Self::Messages(messages)
+    }
+}
+
 /// Why a call failed. Anything that implements `Display` converts to it, so `?` works.
 ///
 /// A tool's failure is a result with `isError`, which the model reads. A resource's or a prompt's
@@ -76,6 +82,11 @@ pub(crate) enum Cause {
 impl Failure {
     pub(crate) fn new(cause: Cause, message: impl Into<String>) -> Self {
         Self { cause, message: message.into() }
+    }
+
+    /// For a resource that does not exist: what `None` is to a `#[resource]` function.
+    pub fn not_found() -> Self {
+        Self::new(Cause::NotFound, "resource not found")
     }
 
     /// The text that the client gets.

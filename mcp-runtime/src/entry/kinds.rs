@@ -20,17 +20,21 @@ use crate::protocol::Icon;
 ///     "properties": { "name": { "type": "string" } },
 ///     "required": ["name"],
 /// });
-/// let greet = Tool::new("greet", schema, |arguments, _| Ok(format!("Hello, {}", arguments["name"])))
-///     .description("Greets somebody.");
+/// let greet = Tool::new("greet", schema, |arguments, _| {
+///     Ok(format!("Hello, {}", arguments["name"].as_str().unwrap_or_default()))
+/// })
+/// .description("Greets somebody.");
 /// ```
 #[must_use = "an entry does nothing until a server has it"]
 pub struct Tool(pub(crate) Box<Entry>);
 
-/// A resource's registry entry. [`#[resource]`](macro@crate::resource) makes one.
+/// A resource's registry entry. [`#[resource]`](macro@crate::resource) makes one, or
+/// [`Resource::new`] at run time.
 #[must_use = "an entry does nothing until a server has it"]
 pub struct Resource(pub(crate) Box<Entry>);
 
-/// A prompt's registry entry. [`#[prompt]`](macro@crate::prompt) makes one.
+/// A prompt's registry entry. [`#[prompt]`](macro@crate::prompt) makes one, or [`Prompt::new`] at
+/// run time.
 #[must_use = "an entry does nothing until a server has it"]
 pub struct Prompt(pub(crate) Box<Entry>);
 
@@ -42,6 +46,10 @@ fn plain<T: Into<Output>>(
     }))
 }
 
+fn handwritten(kind: Kind, name: String, schema: Value, handler: Handler) -> Box<Entry> {
+    Box::new(Entry { is_handwritten: true, ..Entry::new(kind, name, schema, handler) })
+}
+
 impl Tool {
     /// A tool from a JSON Schema and a closure, which may block.
     ///
@@ -51,7 +59,7 @@ impl Tool {
         schema: Value,
         function: impl Fn(&Value, &Context) -> Result<T, Failure> + Send + Sync + 'static,
     ) -> Self {
-        Self::handwritten(name.into(), schema, plain(function))
+        Self(handwritten(Kind::Tool, name.into(), schema, plain(function)))
     }
 
     /// As [`new`](Self::new), for a closure that returns a future.
@@ -69,14 +77,7 @@ impl Tool {
                 function(arguments.values.clone(), Context(Arc::clone(&arguments.context.0)));
             Box::pin(async move { future.await.map(Into::into) })
         }));
-        Self::handwritten(name.into(), schema, handler)
-    }
-
-    fn handwritten(name: String, schema: Value, handler: Handler) -> Self {
-        Self(Box::new(Entry {
-            is_handwritten: true,
-            ..Entry::new(Kind::Tool, name, schema, handler)
-        }))
+        Self(handwritten(Kind::Tool, name.into(), schema, handler))
     }
 
     /// Accepts another name in calls, without listing it.
@@ -118,15 +119,27 @@ impl Resource {
         uri: impl Into<String>,
         function: impl Fn(&Value, &Context) -> Result<T, Failure> + Send + Sync + 'static,
     ) -> Self {
-        let entry =
-            Entry::new(Kind::Resource, name.into(), json!({ "type": "object" }), plain(function));
-        Self(Box::new(Entry { uri: uri.into(), is_handwritten: true, ..entry }))
+        let schema = json!({ "type": "object" });
+        let mut entry = handwritten(Kind::Resource, name.into(), schema, plain(function));
+        entry.uri = uri.into();
+        Self(entry)
     }
 
     /// Sets the MIME type, which otherwise follows from what the function returns.
     pub fn mime_type(mut self, mime_type: &str) -> Self {
         self.0.mime_type = Some(mime_type.to_owned());
         self
+    }
+}
+
+impl Prompt {
+    /// A prompt from a closure and a JSON Schema, whose `properties` are its arguments.
+    pub fn new<T: Into<Output>>(
+        name: impl Into<String>,
+        schema: Value,
+        function: impl Fn(&Value, &Context) -> Result<T, Failure> + Send + Sync + 'static,
+    ) -> Self {
+        Self(handwritten(Kind::Prompt, name.into(), schema, plain(function)))
     }
 }
 
@@ -157,7 +170,8 @@ macro_rules! common_options {
                 self
             }
 
-            /// Fails a call that takes longer, in place of the server's default.
+            /// Fails a call that takes longer, in place of the server's default. The time starts
+            /// again after each answer to a question.
             pub fn timeout(mut self, timeout: Duration) -> Self {
                 self.0.timeout = Some(timeout);
                 self

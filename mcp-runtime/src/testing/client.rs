@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::script::Script;
 use super::{Answer, Refusal, Reply, Revision};
+use crate::json::elements;
 use crate::transport::local::LocalClient;
 use crate::{Caller, Server};
 
@@ -25,7 +26,7 @@ impl Client {
         }
     }
 
-    /// Speaks another revision, with a handshake if it has one.
+    /// Speaks another revision, with a handshake if it has one. Choose it before the first request.
     #[must_use]
     pub fn revision(mut self, revision: Revision) -> Self {
         self.local.revision = revision;
@@ -86,7 +87,46 @@ impl Client {
 
     /// The tools, as they are listed.
     pub fn tools(&mut self) -> Vec<Value> {
-        self.local.list("tools/list", "tools", &mut self.script).unwrap_or_default()
+        self.list("tools/list", "tools")
+    }
+
+    /// The resources and then the templates, as they are listed.
+    pub fn resources(&mut self) -> Vec<Value> {
+        let mut resources = self.list("resources/list", "resources");
+        resources.extend(self.list("resources/templates/list", "resourceTemplates"));
+        resources
+    }
+
+    /// The prompts, as they are listed.
+    pub fn prompts(&mut self) -> Vec<Value> {
+        self.list("prompts/list", "prompts")
+    }
+
+    fn list(&mut self, method: &str, key: &str) -> Vec<Value> {
+        let entries = self.local.list(method, key, &mut self.script);
+        entries.unwrap_or_else(|error| panic!("`{method}` failed: {error}"))
+    }
+
+    /// The suggestions for an argument that starts with `typed`. `entry` is a prompt's name or a
+    /// resource's template.
+    ///
+    /// # Errors
+    ///
+    /// For a JSON-RPC error.
+    pub fn complete(
+        &mut self,
+        entry: &str,
+        argument: &str,
+        typed: &str,
+    ) -> Result<Vec<String>, Refusal> {
+        let reference = match entry.contains('{') {
+            true => json!({ "type": "ref/resource", "uri": entry }),
+            false => json!({ "type": "ref/prompt", "name": entry }),
+        };
+        let params = json!({ "ref": reference, "argument": { "name": argument, "value": typed } });
+        let result = self.request("completion/complete", params)?;
+        let values = elements(&result["completion"]["values"]).iter().filter_map(Value::as_str);
+        Ok(values.map(str::to_owned).collect())
     }
 
     /// Sends any request, and returns its result. Members of `params._meta` replace the client's own.
@@ -101,7 +141,12 @@ impl Client {
     /// Listens for changes to the lists, and to the resources at `uris`, as the revision does that.
     pub fn listen(&mut self, uris: &[&str]) {
         if self.local.revision.is_stateless() {
-            let filter = json!({ "toolsListChanged": true, "resourcesListChanged": true, "promptsListChanged": true, "resourceSubscriptions": uris });
+            let filter = json!({
+                "toolsListChanged": true,
+                "resourcesListChanged": true,
+                "promptsListChanged": true,
+                "resourceSubscriptions": uris,
+            });
             self.local.send(
                 "subscriptions/listen",
                 json!({ "notifications": filter }),

@@ -14,10 +14,13 @@ impl Reply {
         let turns = elements(&self.0["messages"]).iter().map(|message| &message["content"]);
         let blocks =
             elements(&self.0["content"]).iter().chain(elements(&self.0["contents"])).chain(turns);
+        let blocks = blocks.map(|block| block.get("resource").unwrap_or(block));
         blocks.filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
     }
 
     /// A tool's `structuredContent`; null if it has none.
+    ///
+    /// Before 2026-07-28, what is not an object is under `result`.
     pub fn structured(&self) -> &Value {
         &self.0["structuredContent"]
     }

@@ -33,9 +33,8 @@ impl Answer {
 
     /// Answers [`Context::sample`].
     pub fn sample(text: &str) -> Self {
-        Self(
-            json!({ "role": "assistant", "model": "scripted", "content": { "type": "text", "text": text } }),
-        )
+        let content = json!({ "type": "text", "text": text });
+        Self(json!({ "role": "assistant", "model": "scripted", "content": content }))
     }
 
     /// Answers [`Context::roots`].
@@ -53,7 +52,10 @@ pub(super) struct Script {
 
 impl Host for Script {
     fn notified(&mut self, notification: Value) {
-        self.notifications.push(notification);
+        // Only one era has it, and a test should read the same in both.
+        if notification["method"] != "notifications/subscriptions/acknowledged" {
+            self.notifications.push(notification);
+        }
     }
 
     fn asked(&mut self, question: &Value) -> Value {
