@@ -80,6 +80,19 @@ fn result_type(method: &str, result: &Value) -> &'static str {
     }
 }
 
+/// The schemas allow any further member. A client should get none that its revision does not know.
+fn close(schema: &mut Value) {
+    let Some(members) = schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
+    // These are free-form by design.
+    let is_free = |name: &str| ["_meta", "inputSchema", "outputSchema"].contains(&name);
+    members.iter_mut().filter(|(name, _)| !is_free(name)).for_each(|(_, member)| close(member));
+    // Older schemas describe a request without its envelope, and `Result` stands for any result.
+    let is_partial = members.contains_key("method") || members.keys().all(|name| name == "_meta");
+    if !is_partial && schema.get("additionalProperties").is_none() {
+        schema["additionalProperties"] = false.into();
+    }
+}
+
 fn validator(folder: &Path, revision: Revision, name: &str) -> Arc<Validator> {
     static CACHE: LazyLock<Mutex<HashMap<String, Arc<Validator>>>> = LazyLock::new(Mutex::default);
     let compile = || {
@@ -88,6 +101,8 @@ fn validator(folder: &Path, revision: Revision, name: &str) -> Arc<Validator> {
             .unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         let mut schema: Value = serde_json::from_str(&text).unwrap();
         let definitions = if schema.get("$defs").is_some() { "$defs" } else { "definitions" };
+        let all = schema[definitions].as_object_mut().unwrap().iter_mut();
+        all.filter(|(name, _)| !name.contains("Meta")).for_each(|(_, schema)| close(schema));
         schema["$ref"] = format!("#/{definitions}/{name}").into();
         Arc::new(jsonschema::validator_for(&schema).unwrap())
     };

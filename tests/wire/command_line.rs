@@ -1,0 +1,176 @@
+//! `list`, `call` and `check`, on a binary that has flags and a command of its own.
+
+use expect_test::expect;
+use mcp_runtime::testing::Revision;
+use serde_json::{Value, json};
+
+use crate::{SHOP, command, order_status, run, shop};
+
+#[track_caller]
+fn stdout(args: &[&str]) -> String {
+    let (code, stdout, stderr) = run(&mut command(SHOP, args));
+    assert_eq!(code, 0, "{stderr}");
+    stdout
+}
+
+#[test]
+fn list_is_laid_out_for_a_person() {
+    expect![[r#"
+        Tools
+          echo (read-only)
+            Repeats a text.
+            text: string
+                What to repeat.
+            times: integer (optional, default 1, minimum 1, maximum 3)
+
+          find
+            Finds a book.
+            title: string
+
+          years
+            Lists the years.
+
+          media
+            Returns every kind of content.
+
+          count
+            Counts the stock, with progress and log messages.
+
+          whoami
+            Tells what it knows of the request.
+
+          remove (destructive)
+            Removes a book.
+            title: string
+
+          order
+            Takes an order.
+
+          tones
+            Asks for several tones.
+
+          pay
+            Sends the user to the till.
+
+          survey
+            Asks the model and the client at once.
+
+          sale
+            Opens or closes the sale, and changes the hours.
+            open: boolean
+
+        Resources
+          shop://hours (text/plain)
+            The opening hours.
+
+          shop://logo (image/png)
+            The logo.
+
+        Resource templates
+          book://{title} (application/json)
+            One book's record.
+
+        Prompts
+          review
+            Asks for a review.
+            title
+                Which book.
+            tone (optional)
+    "#]]
+    .assert_eq(&stdout(&["list", "--page-size", "2"]));
+}
+
+#[test]
+fn list_as_json_is_what_hosts_get() {
+    let listed: Value = serde_json::from_str(&stdout(&["list", "--json"])).unwrap();
+    let mut server = shop(Revision::V2026_07_28);
+    for key in ["tools", "resources", "prompts"] {
+        assert_eq!(listed[key], server.request(&format!("{key}/list"), json!({}))["result"][key]);
+    }
+}
+
+#[test]
+fn call_takes_pairs_files_and_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a b.txt");
+    std::fs::write(&file, "\u{feff}第一行\n=2").unwrap();
+    let from_file = format!("text=@{}", file.display());
+    for (args, printed) in [
+        (&["echo", "text=a=b", "times=2"][..], "a=ba=b\n"),
+        (&["echo", "text=007"], "007\n"),
+        (&["echo", "text=[1, null]"], "[1, null]\n"),
+        (&["echo", "text=@@home"], "@home\n"),
+        (&["echo", &from_file], "第一行\n=2\n"),
+        (&["echo", "--json", r#"{"text":"a"}"#, "times=3"], "aaa\n"),
+        (&["find", "title=Emma"], "{\n  \"title\": \"Emma\",\n  \"year\": null\n}\n"),
+        (&["sale", "open=true"], ""),
+    ] {
+        assert_eq!(stdout(&[&["call"], args].concat()), printed);
+    }
+    expect![[r#"
+        Cover
+        [image, image/png, 3 bytes]
+        [audio, audio/wav, 3 bytes]
+        [resource_link, book://Emma, application/json]
+        9 to 5
+    "#]]
+    .assert_eq(&stdout(&["call", "media"]));
+}
+
+#[test]
+fn call_shows_progress_on_stderr() {
+    let (code, stdout, stderr) = run(&mut command(SHOP, &["call", "count"]));
+    assert_eq!((code, stdout.as_str()), (0, "2\n"));
+    assert_eq!(stderr, "[1/2] shelves\n[2/2] shelves\nwarning: {\"missing\":1}\n");
+}
+
+#[test]
+fn a_call_that_fails_names_the_cause_and_exits_1() {
+    for (args, cause) in [
+        (&["find", "title=Dune"][..], "no book is called Dune"),
+        (&["fnid"], "the nearest is `find`"),
+        (&["echo", "text=a", "times=many"], "`times`"),
+        (&["echo", "text"], "NAME=VALUE"),
+        (&["echo", "text=a", "text=b"], "`text` is given twice"),
+        (&["echo", "text=@no-such-file"], "cannot read `no-such-file`"),
+        (&["echo", "--json", "[]"], "takes an object"),
+        (&["echo", "--json", "{"], "not valid JSON"),
+        (&["remove", "title=Emma"], "run this on a terminal"),
+        (&["survey"], "sampling"),
+    ] {
+        let (code, stdout, stderr) = run(&mut command(SHOP, &[&["call"], args].concat()));
+        assert!(code == 1 && stdout.is_empty() && stderr.contains(cause), "{args:?}: {stderr}");
+    }
+}
+
+#[test]
+fn check_names_each_hazard_and_exits_1() {
+    assert!(stdout(&["check"]).starts_with("Tool list: 12 tool(s), "));
+    let (code, report, _) = run(&mut command(SHOP, &["check", "--hazards"]));
+    assert_eq!(code, 1);
+    for hazard in
+        ["a dot", "over 40", "description is missing", "`prices` is a map", "`anything` takes any"]
+    {
+        let is_it = |line: &str| line.starts_with("shop.a_name") && line.contains(hazard);
+        assert!(report.lines().any(is_it), "no {hazard} in {report}");
+    }
+}
+
+#[test]
+fn a_binary_keeps_its_own_command_and_help() {
+    assert_eq!(stdout(&["hours"]), "9 to 5\n");
+    let help = stdout(&["--help"]);
+    assert!(help.starts_with("A bookshop"), "{help}");
+    for word in ["list", "call", "config", "check", "hours", "--catalogue", "--log-level"] {
+        assert!(help.contains(&format!(" {word} ")), "no {word} in {help}");
+    }
+    assert_eq!(stdout(&["call", "echo", "text=a", "--tool", "1", "--host", "h"]), "a\n");
+}
+
+#[test]
+fn a_plain_binary_tells_its_version_and_refuses_what_it_does_not_know() {
+    assert_eq!(run(&mut order_status(&["--version"])).1, "order-status 0.1.0\n");
+    assert_eq!(run(&mut order_status(&["lsit"])).0, 2);
+    let (code, _, stderr) = run(&mut order_status(&["--log-level", "loud"]));
+    assert!(code == 1 && stderr.contains("unknown log level `loud`"), "{stderr}");
+}

@@ -1,0 +1,97 @@
+//! `config`: the entry that a host launches the binary with.
+
+use std::process::Command;
+
+use mcp_runtime::testing::Revision;
+use serde_json::{Value, json};
+use tests::Process;
+
+use crate::{SHOP, command, run};
+
+#[track_caller]
+fn printed(command: &mut Command) -> Value {
+    let (code, stdout, stderr) = run(command);
+    assert_eq!(code, 0, "{stderr}");
+    serde_json::from_str(&stdout).unwrap()
+}
+
+fn entry(command: &mut Command) -> Value {
+    printed(command)["mcpServers"]["bookshop"].take()
+}
+
+#[test]
+fn each_host_gets_its_own_format() {
+    let plain = json!({ "mcpServers": { "bookshop": { "command": SHOP, "args": [] } } });
+    assert_eq!(printed(&mut command(SHOP, &["config"])), plain);
+    for host in ["claude-desktop", "claude-code", "cursor"] {
+        assert_eq!(printed(&mut command(SHOP, &["config", host])), plain);
+    }
+    let typed = json!({ "type": "stdio", "command": SHOP, "args": [] });
+    let vscode = printed(&mut command(SHOP, &["config", "vscode"]));
+    assert_eq!(vscode, json!({ "servers": { "bookshop": typed } }));
+    let (_, toml, hint) = run(&mut command(SHOP, &["config", "codex", "--host", "a\"b"]));
+    let args = r#"["--host","a\"b"]"#;
+    assert_eq!(toml, format!("[mcp_servers.bookshop]\ncommand = {}\nargs = {args}\n", json!(SHOP)));
+    assert!(hint.contains("config.toml"));
+    assert_eq!(run(&mut command(SHOP, &["config", "notepad"])).0, 2);
+}
+
+#[test]
+fn flags_are_repeated_with_absolute_paths_and_the_entry_launches() {
+    let folder = std::env::current_dir().unwrap();
+    let before = ["--page-size=3", "-vv", "--offset", "-5", "shelf"];
+    let after = ["--catalogue", "my books.csv", "--tool", "1", "--tool", "2", "--hazards"];
+    let entry = entry(&mut command(SHOP, &[&before[..], &["config", "cursor"], &after].concat()));
+    let expected = json!([
+        "--page-size",
+        "3",
+        "--hazards",
+        "--catalogue",
+        folder.join("my books.csv"),
+        "--tool",
+        "1",
+        "--tool",
+        "2",
+        "--offset=-5",
+        "-v",
+        "-v",
+        "--",
+        folder.join("shelf"),
+    ]);
+    assert_eq!(entry["args"], expected);
+
+    let args = entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap());
+    let mut launch = command(entry["command"].as_str().unwrap(), &args.collect::<Vec<_>>());
+    let mut server = Process::connect(&mut launch, Revision::V2025_11_25, json!({}));
+    assert_eq!(
+        server.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(),
+        3
+    );
+}
+
+#[test]
+fn a_value_from_the_environment_is_left_out() {
+    assert_eq!(
+        entry(command(SHOP, &["config"]).env("BOOKSHOP_TOKEN", "secret"))["args"],
+        json!([])
+    );
+}
+
+#[test]
+fn a_pinned_file_is_added_unless_its_flag_was_given() {
+    let folder = std::env::current_dir().unwrap();
+    for (args, file) in
+        [(&["config"][..], "found.csv"), (&["config", "--catalogue=a.csv"], "a.csv")]
+    {
+        let entry = entry(command(SHOP, args).env("BOOKSHOP_FOUND", "found.csv"));
+        assert_eq!(entry["args"], json!(["--catalogue", folder.join(file)]));
+    }
+}
+
+#[test]
+fn the_name_suits_every_host() {
+    for (name, key) in [("My Shop (v2)", "My-Shop-v2"), ("书店", "feature-server")] {
+        let servers = &printed(&mut command(SHOP, &["config", "--name", name]))["mcpServers"];
+        assert!(servers[key].is_object(), "{servers}");
+    }
+}
