@@ -25,5 +25,6 @@ fn main() -> ExitCode {
 
 fn run(Flags { bridge, mut mcp }: Flags) -> anyhow::Result<()> {
     bridge.pin_identity(&mut mcp);
-    Ok(anp::server(&bridge, Callers::One)?.run_with::<Flags>(mcp)?)
+    let callers = if mcp.serves_http() { Callers::Many } else { Callers::One };
+    Ok(anp::server(&bridge, callers)?.run_with::<Flags>(mcp)?)
 }

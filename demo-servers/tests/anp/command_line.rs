@@ -111,3 +111,45 @@ fn the_fullest_log_holds_no_parameter_key_or_token() {
         assert!(!log.contains(secret), "{log}");
     }
 }
+
+#[cfg(feature = "http")]
+#[test]
+fn over_http_no_caller_can_change_the_identity() {
+    use std::io::Read;
+
+    let (alices, bobs, agent) = (alice(), TempDir::new().unwrap(), Agent::obliging());
+    BOB.save(bobs.path());
+    let mut command = binary(alices.path());
+    command.args(["--http=0", "--allow-origin", &agent.url(""), "--key-dir"]).arg(bobs.path());
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let listening = log.find(|line| line.contains("listening")).unwrap();
+    let address = listening.split('/').nth(2).unwrap();
+
+    // No assertion until the server is stopped, so that a failure leaves no process behind.
+    let call = |name: &str, arguments: Value| {
+        let params = json!({ "name": name, "arguments": arguments });
+        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params })
+            .to_string();
+        let request = format!(
+            "POST /mcp HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\
+             Content-Length: {}\r\nContent-Type: application/json\r\n\
+             MCP-Protocol-Version: 2025-11-25\r\n\
+             Accept: application/json, text/event-stream\r\n\r\n{body}",
+            body.len()
+        );
+        let (mut stream, mut response) = (std::net::TcpStream::connect(address)?, String::new());
+        stream.write_all(request.as_bytes())?;
+        stream.read_to_string(&mut response).map(|_| response)
+    };
+    let paths = json!({ "didDocumentPath": "did.json", "didPrivateKeyPath": "key.pem" });
+    let switched = call("anp_setAuth", paths);
+    let fetched = call("anp_fetchDoc", json!({ "url": agent.url("/") }));
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let (switched, fetched) = (switched.unwrap(), fetched.unwrap());
+    assert!(switched.contains("unknown tool `anp_setAuth`"), "{switched}");
+    assert!(fetched.contains(r#""structuredContent":{"ok":true"#), "{fetched}");
+    assert!(agent.seen()[0].headers["signature-input"].contains(&ALICE.did()));
+}
