@@ -70,11 +70,10 @@ fn flags_are_repeated_with_absolute_paths_and_the_entry_launches() {
 }
 
 #[test]
-fn a_value_from_the_environment_is_left_out() {
-    assert_eq!(
-        entry(command(SHOP, &["config"]).env("BOOKSHOP_TOKEN", "secret"))["args"],
-        json!([])
-    );
+fn a_value_from_the_environment_is_named_but_left_out() {
+    let (_, entry, hint) = run(command(SHOP, &["config"]).env("BOOKSHOP_TOKEN", "hunter2"));
+    assert!(entry.contains(r#""args": []"#) && !entry.contains("hunter2"), "{entry}");
+    assert!(hint.contains("BOOKSHOP_TOKEN is left out") && !hint.contains("hunter2"), "{hint}");
 }
 
 #[test]

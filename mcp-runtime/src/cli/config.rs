@@ -77,7 +77,14 @@ fn flags(parser: Command, mut pinned: Vec<(String, PathBuf)>) -> Result<Vec<Stri
     let (mut words, mut positionals) = (Vec::new(), Vec::new());
     for arg in parser.get_arguments() {
         let id = arg.get_id().as_str();
-        if matches.value_source(id) != Some(ValueSource::CommandLine) {
+        let source = matches.value_source(id);
+        let is_pinned = pinned.iter().any(|(flag, _)| arg.get_long() == Some(flag));
+        if let (Some(ValueSource::EnvVariable), Some(variable), false) =
+            (source, arg.get_env(), is_pinned)
+        {
+            eprintln!("{} is left out; set it in the entry's `env`.", variable.display());
+        }
+        if source != Some(ValueSource::CommandLine) {
             continue;
         }
         pinned.retain(|(flag, _)| arg.get_long() != Some(flag));
