@@ -54,7 +54,7 @@ async function checkFixture({ client, call, isStateless }) {
   assert.equal((await call("remove", { title: "Emma" })).content[0].text, "Removed Emma");
 
   const reports = [];
-  await call("count", {}, { onprogress: ({ progress }) => reports.push(progress) });
+  await call("count", { linger: true }, { onprogress: ({ progress }) => reports.push(progress) });
   assert.deepEqual(reports, [1, 2]);
 
   assert.equal((await client.listResources()).resources[0].uri, "shop://hours");

@@ -49,7 +49,7 @@ async def check_tools(client: Client) -> None:
     async def note(progress: float, total: float | None, message: str | None) -> None:
         reports.append((progress, total, message))
 
-    await client.call_tool("count", progress_callback=note)
+    await client.call_tool("count", {"linger": True}, progress_callback=note)
     assert reports == [(1, 2, "shelves"), (2, 2, "shelves")], reports
 
 

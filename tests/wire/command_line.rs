@@ -35,6 +35,7 @@ fn list_is_laid_out_for_a_person() {
 
           count
             Counts the stock, with progress and log messages.
+            linger: boolean (optional, default false)
 
           whoami
             Tells what it knows of the request.

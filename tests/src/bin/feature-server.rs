@@ -140,14 +140,16 @@ impl Shop {
 
     /// Counts the stock, with progress and log messages.
     #[tool]
-    async fn count(ctx: &Context) -> u8 {
+    async fn count(#[param(default = false)] linger: bool, ctx: &Context) -> u8 {
         ctx.log(Level::Debug, "starting");
         for done in [1.0, 1.0, f64::NAN, 0.5, 2.0] {
             ctx.progress(done, Some(2.0), "shelves");
         }
         ctx.log(Level::Warning, json!({ "missing": 1 }));
         // Some clients lose a notification that arrives together with the result.
-        tokio::time::sleep(Duration::from_millis(50)).await;
+        if linger {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
         2
     }
 
