@@ -2,6 +2,8 @@
 
 #[cfg(feature = "anp-bridge")]
 pub mod anp;
+#[cfg(feature = "doc-analyzer")]
+pub mod doc_analyzer;
 #[cfg(feature = "leave-management")]
 pub mod leave;
 pub mod order_status;

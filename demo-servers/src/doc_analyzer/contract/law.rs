@@ -1,0 +1,48 @@
+//! The law that governs a contract.
+
+use crate::doc_analyzer::rules::{group, key, rule};
+use crate::doc_analyzer::text::{Document, Span, shift};
+
+/// The jurisdiction's name, from the sentence that most plainly chooses one.
+pub(super) fn find(doc: &Document) -> Option<String> {
+    let [cue, choice, whole, plain] =
+        ["law.cue", "law.choice", "law.whole_contract", "law.governed"].map(rule);
+    let choices =
+        doc.sentences_with(cue).filter(|(sentence, _)| choice.is_match(doc.lower(&sentence.span)));
+    let mut sentences: Vec<_> = choices.take(200).map(|(sentence, _)| &sentence.span).collect();
+    sentences.sort_by_cached_key(|span| [whole, plain].map(|sign| !sign.is_match(doc.lower(span))));
+    sentences.into_iter().find_map(|span| jurisdiction(doc, span))
+}
+
+fn jurisdiction(doc: &Document, sentence: &Span) -> Option<String> {
+    let lower = doc.lower(sentence);
+    let named = |pattern, haystack| {
+        let mut names = rule(pattern).captures_iter(haystack).filter_map(|found| {
+            let incorporation =
+                rule("law.incorporation").is_match(&lower[..found.get_match().start()]);
+            group(&found).filter(|_| !incorporation)
+        });
+        let first = names.next()?;
+        // "The laws of the United States and of the State of Ohio" chooses Ohio.
+        let federal = |name: &str| key("place.names", name) == Some("United States");
+        let state = federal(first.as_str()).then(|| rule("law.state").captures(lower)?.get(1));
+        Some(shift(state.flatten().unwrap_or(first).range(), sentence.start))
+    };
+    let span = named("law.known", lower)
+        .or_else(|| named("law.unlisted", &doc.text[sentence.clone()]))
+        .or_else(|| named("law.thereof", lower))?;
+    let name = doc.lower(&span);
+    Some(key("place.names", name).map_or_else(|| title_case(&doc.plain(&span)), str::to_owned))
+}
+
+fn title_case(name: &str) -> String {
+    let word = |word: &str| {
+        let lower = word.to_lowercase();
+        let mut chars = lower.chars();
+        match lower.as_str() {
+            "of" | "and" | "the" => lower,
+            _ => chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect(),
+        }
+    };
+    name.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,58 @@
+//! Who makes a contract.
+
+mod chinese;
+mod english;
+mod names;
+
+use mcp_runtime::data;
+
+use crate::doc_analyzer::text::{Document, Language};
+
+const MAX_PARTIES: usize = 30;
+
+/// A party to a contract.
+#[data]
+pub struct Party {
+    /// What the contract calls it, such as 甲方 or Licensee.
+    pub role: Option<String>,
+    /// Its name, without address or description.
+    pub name: String,
+}
+
+pub(super) fn find(doc: &Document) -> Vec<Party> {
+    let mut readers = [chinese::find, english::find];
+    if doc.language == Language::English {
+        readers.reverse();
+    }
+    // A bilingual contract may name its parties in either language.
+    readers.iter().map(|read| read(doc).0).find(|parties| !parties.is_empty()).unwrap_or_default()
+}
+
+/// Parties in order of appearance, each once.
+#[derive(Default)]
+struct Parties(Vec<Party>);
+
+impl Parties {
+    fn add(&mut self, role: Option<String>, name: String) {
+        if let Some(known) = self.0.iter_mut().find(|party| same(&party.name, &name)) {
+            known.role = known.role.take().or(role);
+        } else if self.0.len() < MAX_PARTIES && !self.has_role(&name) {
+            self.0.push(Party { role, name });
+        }
+    }
+
+    fn has_role(&self, role: &str) -> bool {
+        self.0.iter().filter_map(|party| party.role.as_deref()).any(|known| same(known, role))
+    }
+
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+fn same(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
+}

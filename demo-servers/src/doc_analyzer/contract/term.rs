@@ -1,0 +1,144 @@
+//! When a contract takes effect, how long it runs and when it ends.
+
+use jiff::civil::Date;
+
+use super::dates;
+use crate::doc_analyzer::rules::{group, rule};
+use crate::doc_analyzer::text::{Document, Kind, Language, Span, shift};
+
+/// What an effective date rests on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Basis {
+    Stated,
+    TermStart,
+    Signing,
+}
+
+pub(super) struct Term {
+    pub(super) effective: Option<(Date, Basis)>,
+    pub(super) expiry: Option<Date>,
+    pub(super) wording: Option<String>,
+    /// Dates of the term that name no day, or two.
+    pub(super) unreadable: Vec<String>,
+}
+
+pub(super) fn find(doc: &Document) -> Term {
+    let dates = Dates { doc, spans: dates::find(doc) };
+    let mut unreadable = Vec::new();
+    let mut read = |span: &Span| {
+        let date = dates::parse(doc.lower(span));
+        unreadable.extend(date.is_none().then(|| doc.plain(span)));
+        date
+    };
+    let expiry = dates.term_end();
+    Term {
+        effective: dates.effective().and_then(|(span, basis)| Some((read(span)?, basis))),
+        expiry: expiry.and_then(read),
+        wording: wording(doc)
+            .or_else(|| Some(doc.sentence_at(expiry?.start).span.clone()))
+            .map(|span| doc.plain(&doc.clip(&span, 600))),
+        unreadable,
+    }
+}
+
+struct Dates<'a> {
+    doc: &'a Document<'a>,
+    spans: Vec<Span>,
+}
+
+impl Dates<'_> {
+    /// What leads up to a date. In Chinese that includes a heading on the line above.
+    fn lead(&self, date: &Span) -> &str {
+        let mut lead = self.doc.before(date.start, 300);
+        if self.doc.language == Language::English {
+            let sentence = self.doc.sentence_at(date.start.saturating_sub(2));
+            lead.start = lead.start.max(sentence.span.start).min(date.start);
+        }
+        self.doc.lower(&lead)
+    }
+
+    fn trail(&self, date: &Span) -> &str {
+        self.doc.lower(&self.doc.after(date.end, 100))
+    }
+
+    /// The dates that follow a cue, leaving out those of probation, warranties and the like.
+    fn led_by(&self, cue: &str) -> impl Iterator<Item = &Span> {
+        let (cue, other) = (rule(cue), rule("term.other_period"));
+        self.spans.iter().filter(move |date| {
+            let lead = self.lead(date);
+            cue.is_match(lead) && !other.is_match(lead)
+        })
+    }
+
+    fn effective(&self) -> Option<(&Span, Basis)> {
+        let text = &self.doc.lower;
+        let recitals =
+            rule("effective.recitals").find(text).map_or(4000, |found| found.start().min(20_000));
+        let in_preamble = |date: &&Span| date.start < recitals;
+        let (named, other) = (rule("effective.named_after"), rule("effective.of_other_agreement"));
+        let stated = (self
+            .spans
+            .iter()
+            .find(|date| named.is_match(self.trail(date)) && !other.is_match(self.lead(date))))
+        .or_else(|| self.led_by("effective.named").next())
+        .or_else(|| self.led_by("effective.in_preamble").next().filter(in_preamble))
+        .or_else(|| self.led_by("effective.this_contract").next())
+        .or_else(|| {
+            self.led_by("effective.chinese_lead")
+                .find(|date| rule("effective.chinese_trail").is_match(self.trail(date)))
+        });
+        if let Some(date) = stated {
+            return Some((date, Basis::Stated));
+        }
+        if rule("effective.on_event").is_match(text) {
+            return None;
+        }
+        let made = (self.led_by("effective.made").next().filter(in_preamble))
+            .or_else(|| self.led_by("effective.dated").next().filter(in_preamble));
+        // A contract is concluded by its last signature.
+        let signed = self
+            .led_by("effective.signed")
+            .take(20)
+            .max_by_key(|date| dates::parse(self.doc.lower(date)));
+        let on_signing = signed.or(made).filter(|_| rule("effective.on_signing").is_match(text));
+        (on_signing.map(|date| (date, Basis::Stated)))
+            .or_else(|| self.led_by("term.start").next().map(|date| (date, Basis::TermStart)))
+            .or_else(|| {
+                made.or(signed).or_else(|| self.dateline()).map(|date| (date, Basis::Signing))
+            })
+    }
+
+    /// A date alone on a line at the top, as on a letter or a cover.
+    fn dateline(&self) -> Option<&Span> {
+        self.spans
+            .first()
+            .filter(|date| self.doc.blocks.iter().take(8).any(|block| block.span == **date))
+    }
+
+    fn term_end(&self) -> Option<&Span> {
+        self.led_by("term.end").next()
+    }
+}
+
+/// The sentence or field that says how long the contract runs.
+fn wording(doc: &Document) -> Option<Span> {
+    let [cue, length, label, other] =
+        ["term.cue", "term.length", "term.label", "term.other_length"].map(rule);
+    doc.sentences_with(cue).find_map(|(sentence, cue)| {
+        let mut span = sentence.span.clone();
+        if sentence.kind == Kind::Heading || cue.end + 1 >= span.end {
+            let next = doc.sentence_at(span.end + 1).span.clone();
+            // Under a heading, only a sentence that opens with the period itself needs no cue.
+            return rule("term.bare").is_match(doc.lower(&next)).then_some(next);
+        }
+        let rest = doc.lower(&doc.clip(&(cue.start..span.end), 400));
+        let found = length.find(rest)?;
+        if other.is_match(doc.lower(&(span.start..cue.start + found.start()))) {
+            return None;
+        }
+        if let Some(value) = label.captures(doc.lower(&span)).and_then(|field| group(&field)) {
+            span = shift(value.range(), span.start);
+        }
+        Some(span)
+    })
+}

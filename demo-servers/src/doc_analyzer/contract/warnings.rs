@@ -1,0 +1,84 @@
+//! What the reader should check, in the contract's language.
+
+use super::clauses::{Clause, ClauseKind};
+use super::term::{Basis, Term};
+use crate::doc_analyzer::text::Language;
+
+pub(super) struct Findings<'a> {
+    pub(super) parties: usize,
+    pub(super) term: &'a Term,
+    pub(super) has_law: bool,
+    pub(super) clauses: &'a [Clause],
+    pub(super) more_amounts: bool,
+}
+
+pub(super) fn list(found: &Findings, language: Language) -> Vec<String> {
+    let has = |kind| found.clauses.iter().any(|clause| clause.kind == kind);
+    let Term { effective, expiry, .. } = *found.term;
+    let basis = effective.map(|(_, basis)| basis);
+    let checks = [
+        (
+            found.parties < 2,
+            "未能识别全部当事人，请核对合同主体。",
+            "Fewer than two parties were found; check who is bound.",
+        ),
+        (
+            effective.is_none() || expiry.is_none(),
+            "未找到明确的生效日期或到期日期，请核对合同期限的起止日期。",
+            "The effective or expiry date was not found; check the term's dates.",
+        ),
+        (
+            effective.zip(expiry).is_some_and(|((start, _), end)| end < start),
+            "到期日期早于生效日期，请核对合同期限。",
+            "The expiry date is before the effective date; check the term's dates.",
+        ),
+        (
+            basis == Some(Basis::TermStart),
+            "生效日期取自合同期限的起始日，请核对。",
+            "The effective date is the first day of the term; check that it is meant.",
+        ),
+        (
+            basis == Some(Basis::Signing),
+            "生效日期取自合同的签订日期，请核对。",
+            "The effective date is the date the contract bears; check that it is meant.",
+        ),
+        (
+            has(ClauseKind::IntellectualProperty),
+            "含知识产权条款，请审查权利归属和许可范围。",
+            "Review the intellectual property clause: who owns what, and what is licensed.",
+        ),
+        (
+            has(ClauseKind::AutoRenewal),
+            "合同会自动续期，请留意通知期限。",
+            "The contract renews automatically; note the deadline for notice.",
+        ),
+        (
+            has(ClauseKind::Penalty),
+            "含违约金条款，请审查金额和触发条件。",
+            "Review the penalty clause: its amount and what triggers it.",
+        ),
+        (
+            has(ClauseKind::NonCompete),
+            "含竞业限制条款，请审查期限、范围和补偿。",
+            "Review the non-compete clause: its length, scope and compensation.",
+        ),
+        (
+            !has(ClauseKind::DisputeResolution),
+            "未找到争议解决条款。",
+            "No dispute resolution clause was found.",
+        ),
+        (!found.has_law, "未找到适用法律条款。", "No governing law was found."),
+        (
+            found.more_amounts,
+            "金额过多，仅列出靠前的部分。",
+            "There are more amounts than are listed.",
+        ),
+    ];
+    let chinese = language == Language::Chinese;
+    let unreadable = found.term.unreadable.iter().map(|date| match language {
+        Language::Chinese => format!("日期“{date}”不存在或有歧义，请核对。"),
+        Language::English => format!("The date \"{date}\" is impossible or ambiguous; check it."),
+    });
+    let raised = checks.into_iter().filter(|(raised, ..)| *raised);
+    unreadable.chain(raised.map(|(_, zh, en)| if chinese { zh } else { en }.to_owned())).collect()
+}

@@ -1,0 +1,105 @@
+//! Contract analysis, summaries and classification of Chinese and English documents, by rules.
+
+mod classify;
+mod contract;
+mod files;
+mod keywords;
+mod rules;
+mod summary;
+mod text;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use mcp_runtime::{data, toolbox};
+
+pub use classify::{Category, Classification, Evidence, Scores};
+pub use contract::{Amount, Clause, ClauseKind, Contract, Party};
+pub use files::Roots;
+pub use summary::Summary;
+use text::Document;
+
+/// The tools that take a document's text.
+pub struct TextTools;
+
+#[toolbox]
+impl TextTools {
+    /// 分析合同文档，提取甲方、乙方、合作内容、期限等关键信息。
+    /// Extracts a Chinese or English contract's parties, subject, dates, amounts, governing law
+    /// and notable clauses. What is not found is null. This is extraction, not legal advice.
+    #[tool(read_only, open_world = false)]
+    pub fn analyze_contract(
+        &self,
+        /// 合同全文。The contract's full text.
+        text: &str,
+    ) -> Result<Contract> {
+        Ok(contract::analyze(&Document::new(text)?))
+    }
+
+    /// 对文档内容生成100字左右的摘要。
+    /// Summarises a document in its own sentences, in about 100 Chinese characters or 50 English
+    /// words, and lists its keywords.
+    #[tool(read_only, open_world = false)]
+    pub fn summarize_document(
+        &self,
+        /// 文档全文。The document's full text.
+        text: &str,
+    ) -> Result<Summary> {
+        Ok(summary::summarize(&Document::new(text)?))
+    }
+
+    /// 将文档分类为：合同 / 简历 / 报告 / 其他。
+    /// Classifies a Chinese or English document as a contract (合同), resume (简历), report (报告)
+    /// or other (其他), with the evidence.
+    #[tool(read_only, open_world = false)]
+    pub fn classify_document(
+        &self,
+        /// 文档全文。The document's full text.
+        text: &str,
+    ) -> Result<Classification> {
+        Ok(classify::classify(&Document::new(text)?))
+    }
+}
+
+/// The tool that reads files, from these folders only.
+pub struct FileTools(pub Roots);
+
+/// Everything found in a file.
+#[data]
+pub struct FileAnalysis {
+    /// Its category, and why.
+    #[serde(flatten)]
+    pub classification: Classification,
+    /// Its summary and keywords.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Its key facts if it is a contract, or else null.
+    pub contract: Option<Contract>,
+    /// What in the file could not be read, or not for certain.
+    pub warnings: Vec<String>,
+}
+
+#[toolbox]
+impl FileTools {
+    /// 读取文本、Markdown、DOCX 或 PDF 文件，给出分类和摘要；若是合同，一并分析。
+    /// Reads a text, Markdown, DOCX or PDF file and gives its category, its summary and, for a
+    /// contract, its analysis. Use this rather than retyping a file.
+    #[tool(read_only, open_world = false)]
+    pub fn analyze_file(
+        &self,
+        /// 文件路径。An absolute path in one of the server's folders, or one relative to them.
+        path: &Path,
+    ) -> Result<FileAnalysis> {
+        let failed = || format!("cannot analyse {}", path.display());
+        let file = files::extract(&self.0, path).with_context(failed)?;
+        let doc = Document::new(&file.text).with_context(failed)?;
+        let classification = classify::classify(&doc);
+        let is_contract = classification.category == Category::Contract;
+        Ok(FileAnalysis {
+            classification,
+            summary: summary::summarize(&doc),
+            contract: is_contract.then(|| contract::analyze(&doc)),
+            warnings: file.warnings,
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! A document as the analyses read it: without markup, unwrapped, and split into sentences.
+
+mod chars;
+mod layout;
+mod sentences;
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+pub(super) use chars::is_han;
+pub(super) use layout::Kind;
+
+/// The longest text that is analysed, in bytes.
+pub(super) const MAX_TEXT: usize = 8 << 20;
+
+/// Byte offsets into [`Document::text`] and [`Document::lower`].
+pub(super) type Span = Range<usize>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Language {
+    Chinese,
+    English,
+}
+
+/// A paragraph, heading, list item or table row, or one sentence of it.
+pub(super) struct Part {
+    pub(super) span: Span,
+    pub(super) kind: Kind,
+}
+
+pub(super) struct Document<'a> {
+    pub(super) source: &'a str,
+    /// One block a line, in half-width forms and simplified characters.
+    pub(super) text: String,
+    /// `text` with ASCII in lower case, so that offsets carry over.
+    pub(super) lower: String,
+    pub(super) blocks: Vec<Part>,
+    pub(super) sentences: Vec<Part>,
+    pub(super) language: Language,
+    /// For each byte of `text`, where its character starts in `source`.
+    origins: Vec<u32>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn new(source: &'a str) -> Result<Self> {
+        ensure!(source.len() <= MAX_TEXT, "the text is over the limit of {} MiB", MAX_TEXT >> 20);
+        let (traced, blocks) = layout::read(source);
+        let text = traced.text;
+        ensure!(!blocks.is_empty(), "the text is empty (文本为空)");
+        let lower = text.to_ascii_lowercase();
+        let prose = || blocks.iter().filter(|block| block.kind != Kind::Code);
+        let han = text.chars().filter(|&c| is_han(c)).count();
+        let words = prose()
+            .flat_map(|block| text[block.span.clone()].split(|c: char| !c.is_ascii_alphabetic()))
+            .filter(|word| word.len() > 1)
+            .count();
+        Ok(Self {
+            source,
+            sentences: sentences::split(&text, &lower, &blocks),
+            language: if han * 2 > words { Language::Chinese } else { Language::English },
+            text,
+            lower,
+            blocks,
+            origins: traced.origins,
+        })
+    }
+
+    /// The source's length in characters.
+    pub(super) fn length(&self) -> usize {
+        self.source.chars().count()
+    }
+
+    pub(super) fn lower(&self, span: &Span) -> &str {
+        &self.lower[span.clone()]
+    }
+
+    /// The exact stretch of the source that a span came from.
+    pub(super) fn quote(&self, span: &Span) -> &'a str {
+        let last = self.origins[span.end - 1] as usize;
+        &self.source[self.origins[span.start] as usize..self.source.ceil_char_boundary(last + 1)]
+    }
+
+    /// A span in the author's own characters, without markup or line wraps.
+    pub(super) fn plain(&self, span: &Span) -> String {
+        let original = |(offset, folded): (usize, char)| {
+            let origin = self.origins[span.start + offset] as usize;
+            let written = self.source[origin..].chars().next();
+            written.filter(|_| !folded.is_whitespace()).unwrap_or(folded)
+        };
+        self.text[span.clone()].char_indices().map(original).collect()
+    }
+
+    /// Up to `bytes` of the text before an offset.
+    pub(super) fn before(&self, offset: usize, bytes: usize) -> Span {
+        self.text.ceil_char_boundary(offset.saturating_sub(bytes))..offset
+    }
+
+    /// Up to `bytes` of the text from an offset.
+    pub(super) fn after(&self, offset: usize, bytes: usize) -> Span {
+        offset..self.text.floor_char_boundary(offset + bytes)
+    }
+
+    /// A span, cut to `bytes` at a space if one is near.
+    pub(super) fn clip(&self, span: &Span, bytes: usize) -> Span {
+        if span.len() <= bytes {
+            return span.clone();
+        }
+        let cut = self.after(span.start, bytes);
+        let space = self.lower(&cut).rfind(' ').filter(|space| space + 30 > bytes);
+        space.map_or(cut, |space| span.start..span.start + space)
+    }
+
+    /// The sentence that holds an offset, or else the nearest one before it.
+    pub(super) fn sentence_at(&self, offset: usize) -> &Part {
+        let after = self.sentences.partition_point(|sentence| sentence.span.start <= offset);
+        &self.sentences[after.saturating_sub(1)]
+    }
+
+    /// Each sentence in which a cue starts, with its first such cue.
+    pub(super) fn sentences_with(&self, cue: &Regex) -> impl Iterator<Item = (&Part, Span)> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let found = cue.find_at(&self.lower, from)?;
+            let sentence = self.sentence_at(found.start());
+            from = sentence.span.end.max(found.end());
+            Some((sentence, found.range()))
+        })
+    }
+}
+
+/// Moves a span that was found in a slice to where that slice starts.
+pub(super) fn shift(span: Span, start: usize) -> Span {
+    span.start + start..span.end + start
+}
