@@ -11,10 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+CONTRACT = "采购合同\n甲方：东方公司\n乙方：西方公司\n双方经协商一致，签订本合同，违约方承担违约责任。"
 # The binary, a tool, its argument, and what the answer must contain.
 CALLS = [
     ("order-status", "queryOrderStatus", "orderNo=25070601", "已发货"),
     ("leave-management", "get_leave_balance", "employee_id=E001", "18"),
+    ("doc-analyzer", "classify_document", f"text={CONTRACT}", '"category":"合同"'),
     # A refusal, which needs no agent. anp/check.py makes the calls that succeed.
     ("anp-bridge", "anp_fetchDoc", "url=nowhere", "URL"),
 ]
