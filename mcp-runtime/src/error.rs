@@ -6,8 +6,9 @@ use std::fmt;
 pub struct Error(String);
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+    /// Wraps a failure of your own start-up, with its causes: `open(path).map_err(Error::new)?`.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self(format!("{cause:#}"))
     }
 }
 

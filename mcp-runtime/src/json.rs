@@ -53,7 +53,8 @@ pub(crate) fn canonical(value: &Value) -> Vec<u8> {
                 out.raw("]");
             }
             Value::Object(object) => {
-                let sorted: std::collections::BTreeMap<_, _> = object.iter().collect();
+                let mut sorted: Vec<_> = object.iter().collect();
+                sorted.sort_unstable_by_key(|(key, _)| *key);
                 out.raw("{");
                 for (key, member) in sorted {
                     write(member, out.comma().string(key).raw(":"));
@@ -119,8 +120,21 @@ impl Writer {
 
     pub(crate) fn string(&mut self, text: &str) -> &mut Self {
         self.0.reserve(text.len() + text.len() / 8 + 128);
-        serde_json::to_writer(&mut self.0, text).expect("a Vec takes any string");
-        self
+        let mut rest = text.as_bytes();
+        self.raw("\"");
+        loop {
+            let (plain, special) = rest.split_at(plain_length(rest));
+            self.0.extend_from_slice(plain);
+            let Some((byte, after)) = special.split_first() else { return self.raw("\"") };
+            match byte {
+                b'"' | b'\\' => self.0.extend_from_slice(&[b'\\', *byte]),
+                b'\n' => _ = self.raw("\\n"),
+                b'\r' => _ = self.raw("\\r"),
+                b'\t' => _ = self.raw("\\t"),
+                _ => _ = self.raw(&format!("\\u{byte:04x}")),
+            }
+            rest = after;
+        }
     }
 
     pub(crate) fn value(&mut self, value: &Value) -> &mut Self {
@@ -135,4 +149,20 @@ impl Writer {
         }
         self
     }
+}
+
+/// How many bytes need no escape. Eight at a time, because serde_json's one at a time was the
+/// largest cost of a large result.
+fn plain_length(bytes: &[u8]) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // Sets the top bit of the first byte that is less than `limit`, and perhaps of later ones.
+    let below = |word: u64, limit| word.wrapping_sub(each(limit)) & !word & each(0x80);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        let found = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+        if found != 0 {
+            return index * 8 + found.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
 }

@@ -131,6 +131,18 @@ fn limits_are_exact() {
 }
 
 #[test]
+fn every_character_comes_back_at_every_alignment() {
+    let characters = ('\0'..='\u{ff}').chain(['甲', '\u{2028}', '😀']);
+    let all: String = characters
+        .flat_map(|c| (0..17).map(move |gap| format!("{}{c}", "!".repeat(gap))))
+        .collect();
+    let mut server = server(&[]);
+    for sent in [&all[..], "", "\"", "1234567\\", "12345678\n"] {
+        assert_eq!(text(&server.call("echo", json!({ "text": sent }))), sent);
+    }
+}
+
+#[test]
 fn brackets_in_text_are_not_nesting() {
     let brackets = "[{".repeat(1000);
     assert_eq!(text(&server(&[]).call("echo", json!({ "text": brackets }))), brackets);

@@ -1,6 +1,5 @@
 //! Calls in flight.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
@@ -13,38 +12,44 @@ use crate::sync::lock;
 #[derive(Default)]
 pub(crate) struct Flights {
     state: Mutex<State>,
-    emptied: Condvar,
+    ended: Condvar,
 }
 
 #[derive(Default)]
 struct State {
-    /// The serial number keeps apart the calls of a client that reuses an id.
-    calls: BTreeMap<(Id, u64), Arc<Scope>>,
-    next_serial: u64,
+    /// By place, not by id: a client may reuse an id, and few calls are ever looked for.
+    calls: Vec<Option<Arc<Scope>>>,
+    vacant: Vec<usize>,
     is_draining: bool,
+}
+
+impl State {
+    /// The calls that still owe an answer. A cancelled plain function may run on, but owes none.
+    fn open(&self) -> impl Iterator<Item = &Arc<Scope>> {
+        self.calls.iter().flatten().filter(|scope| !scope.exchange.is_over())
+    }
 }
 
 impl Flights {
     pub(super) fn cancel(&self, id: &Id) {
-        let calls: Vec<_> = lock(&self.state)
-            .calls
-            .extract_if((id.clone(), 0)..=(id.clone(), u64::MAX), |_, _| true)
-            .collect();
-        calls.iter().for_each(|(_, scope)| scope.exchange.end(None));
+        let is_meant = |scope: &&Arc<Scope>| scope.exchange.id == *id;
+        let calls: Vec<_> =
+            lock(&self.state).calls.iter().flatten().filter(is_meant).cloned().collect();
+        calls.iter().for_each(|scope| scope.exchange.end(None));
     }
 
     /// Waits up to `grace` for the calls to end, then answers those that are left with an error.
     pub(crate) fn drain(&self, grace: Duration) {
         let mut state = lock(&self.state);
         state.is_draining = true;
-        drop(self.emptied.wait_timeout_while(state, grace, |state| !state.calls.is_empty()));
+        drop(self.ended.wait_timeout_while(state, grace, |state| state.open().next().is_some()));
         self.abandon();
     }
 
     /// Answers every call with an error, which also stops it.
     pub(crate) fn abandon(&self) {
-        let calls = std::mem::take(&mut lock(&self.state).calls);
-        calls.values().for_each(|scope| fail(scope, "the server stopped before the call finished"));
+        let calls: Vec<_> = lock(&self.state).open().cloned().collect();
+        calls.iter().for_each(|scope| fail(scope, "the server stopped before the call finished"));
     }
 }
 
@@ -60,7 +65,7 @@ pub(crate) struct Work {
     method: Method,
     params: Params,
     scope: Arc<Scope>,
-    serial: u64,
+    place: usize,
 }
 
 impl Work {
@@ -71,11 +76,13 @@ impl Work {
         Context(scope): Context,
     ) -> Self {
         let mut state = lock(&connection.flights.state);
-        let serial = state.next_serial;
-        state.next_serial += 1;
-        state.calls.insert((scope.exchange.id.clone(), serial), Arc::clone(&scope));
+        let place = state.vacant.pop().unwrap_or(state.calls.len());
+        if place == state.calls.len() {
+            state.calls.push(None);
+        }
+        state.calls[place] = Some(Arc::clone(&scope));
         drop(state);
-        Self { connection, method, params, scope, serial }
+        Self { connection, method, params, scope, place }
     }
 
     /// Runs the call and sends its answer. With `may_block`, the first poll may run a plain function.
@@ -97,9 +104,10 @@ impl Drop for Work {
         }
         let flights = &self.connection.flights;
         let mut state = lock(&flights.state);
-        state.calls.remove(&(self.scope.exchange.id.clone(), self.serial));
-        if state.is_draining && state.calls.is_empty() {
-            flights.emptied.notify_all();
+        state.calls[self.place] = None;
+        state.vacant.push(self.place);
+        if state.is_draining {
+            flights.ended.notify_all();
         }
     }
 }

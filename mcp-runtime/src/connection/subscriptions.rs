@@ -1,6 +1,5 @@
 //! What a client listens for, in either era.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::json;
@@ -23,7 +22,7 @@ const LISTS: [(Kind, &str); 3] = [
 pub(crate) struct Subscriptions {
     service: Arc<Service>,
     standing: OnceLock<Arc<Listener>>,
-    streams: Mutex<BTreeMap<Id, Arc<Listener>>>,
+    streams: Mutex<Vec<(Id, Arc<Listener>)>>,
 }
 
 impl Subscriptions {
@@ -51,7 +50,7 @@ impl Subscriptions {
             return Err(RpcError::params("`params.notifications` must be an object"));
         }
         let mut streams = lock(&self.streams);
-        if streams.len() >= MOST_STREAMS || streams.contains_key(id) {
+        if streams.len() >= MOST_STREAMS || streams.iter().any(|(known, _)| known == id) {
             return Err(RpcError::new(
                 INVALID_REQUEST,
                 format!("a client can have {MOST_STREAMS} subscriptions, each with its own id"),
@@ -74,12 +73,12 @@ impl Subscriptions {
             Some(("notifications", granted)),
         );
         listener.attach(Arc::clone(sink), Some(greeting));
-        streams.insert(id.clone(), listener);
+        streams.push((id.clone(), listener));
         Ok(())
     }
 
     pub(super) fn cancel(&self, id: &Id) {
-        if let Some(listener) = lock(&self.streams).remove(id) {
+        for (_, listener) in lock(&self.streams).extract_if(.., |(known, _)| known == id) {
             listener.detach();
         }
     }

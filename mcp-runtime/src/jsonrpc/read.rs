@@ -55,7 +55,7 @@ fn message(bytes: &[u8], limits: &Limits) -> Message {
             format!("the message nests deeper than the limit of {} levels", limits.nesting),
         );
     }
-    let text = match str::from_utf8(bytes) {
+    let text = match simdutf8::compat::from_utf8(bytes) {
         Ok(text) => text,
         Err(error) => return fail(PARSE_ERROR, format!("the message is not UTF-8: {error}")),
     };
