@@ -32,6 +32,12 @@ pub(crate) fn to_stderr(filter: Option<&str>) -> Result<(), Error> {
 }
 
 fn parse(filter: &str) -> Result<Targets, String> {
+    // Python's names, which hosts' existing configurations have.
+    let filter = match filter.to_ascii_lowercase().as_str() {
+        "warning" => "warn",
+        "critical" => "error",
+        _ => filter,
+    };
     // `Targets` would take a misspelt level for a module's name, and log nothing.
     let is_sound =
         |part: &str| part.contains('=') || !part.is_empty() && part.parse::<LevelFilter>().is_ok();

@@ -89,6 +89,11 @@ impl Failure {
         Self::new(Cause::NotFound, "resource not found")
     }
 
+    /// Whether the arguments were refused, so that the function never ran.
+    pub fn is_bad_arguments(&self) -> bool {
+        self.cause == Cause::Arguments
+    }
+
     /// The text that the client gets.
     pub fn message(&self) -> &str {
         &self.message

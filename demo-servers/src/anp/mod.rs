@@ -79,7 +79,7 @@ pub fn server(options: &Options, callers: Callers) -> anyhow::Result<Server> {
 /// Gives the framework's own refusals, such as a missing argument, the shape of the tools' errors.
 async fn uniform_failures(call: Call, next: Next) -> Outcome {
     next.run(call).await.map_err(|failure| {
-        if failure.message().starts_with('{') {
+        if !failure.is_bad_arguments() {
             return failure;
         }
         Failure::from(Code::Request.because(failure.message()))

@@ -94,12 +94,6 @@ fn check_public_https(url: &Url) -> Result<()> {
 }
 
 fn client_builder() -> ClientBuilder {
-    // This fails only if the process has a provider already, and that one serves as well.
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but builds quickly anywhere"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .user_agent(concat!("anp-bridge/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())

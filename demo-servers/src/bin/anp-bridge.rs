@@ -1,10 +1,8 @@
 //! Serves the bridge to ANP agents.
 
-use std::process::ExitCode;
-
 use clap::Parser;
 use demo_servers::anp::{self, Callers, Options};
-use mcp_runtime::cli;
+use mcp_runtime::{Error, cli};
 
 /// Lets an MCP host talk to ANP agents, with did:wba authentication.
 #[derive(Parser)]
@@ -16,15 +14,9 @@ struct Flags {
     mcp: cli::Args,
 }
 
-fn main() -> ExitCode {
-    // Returning the error would print a backtrace for a mere bad setting.
-    let Err(error) = run(Flags::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("Error: {error:#}");
-    ExitCode::FAILURE
-}
-
-fn run(Flags { bridge, mut mcp }: Flags) -> anyhow::Result<()> {
+fn main() -> Result<(), Error> {
+    let Flags { bridge, mut mcp } = Flags::parse();
     bridge.pin_identity(&mut mcp);
     let callers = if mcp.serves_http() { Callers::Many } else { Callers::One };
-    Ok(anp::server(&bridge, callers)?.run_with::<Flags>(mcp)?)
+    anp::server(&bridge, callers).map_err(Error::new)?.run_with::<Flags>(mcp)
 }

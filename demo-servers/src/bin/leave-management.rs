@@ -1,11 +1,10 @@
 //! Serves the leave management tools, and imports employees.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use demo_servers::leave::{Credentials, Imported, Leave, Settings, import};
-use mcp_runtime::{Server, cli};
+use mcp_runtime::{Error, Server, cli};
 
 /// An MCP server for employees' leave. With no command it serves stdin and stdout.
 #[derive(Parser)]
@@ -33,18 +32,12 @@ enum Admin {
     },
 }
 
-fn main() -> ExitCode {
-    let Err(error) = run(Flags::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("Error: {error:#}");
-    ExitCode::FAILURE
-}
-
-fn run(flags: Flags) -> anyhow::Result<()> {
-    let Flags { db, env_file, mut mcp, admin } = flags;
-    let settings = Settings::load(db.clone(), env_file.as_deref())?;
+fn main() -> Result<(), Error> {
+    let Flags { db, env_file, mut mcp, admin } = Flags::parse();
+    let settings = Settings::load(db.clone(), env_file.as_deref()).map_err(Error::new)?;
 
     if let Some(Admin::Import { file }) = admin {
-        let Imported { added, updated } = import(&settings.database, &file)?;
+        let Imported { added, updated } = import(&settings.database, &file).map_err(Error::new)?;
         let database = settings.database.display();
         println!("Added {added} and updated {updated} employee(s) in {database}.");
         return Ok(());
@@ -56,7 +49,7 @@ fn run(flags: Flags) -> anyhow::Result<()> {
             mcp.pin(flag, path);
         }
     }
-    let leave = Leave::open(&settings.database)?;
+    let leave = Leave::open(&settings.database).map_err(Error::new)?;
     let mut server = Server::new("leave-management", env!("CARGO_PKG_VERSION")).toolbox(leave);
     if let Some(auth) = settings.auth {
         // Over HTTP the environment is the operator's, and vouches for no client.
@@ -64,5 +57,5 @@ fn run(flags: Flags) -> anyhow::Result<()> {
             if mcp.serves_http() { Credentials::default() } else { Credentials::from_env() };
         server = auth.protect(server, &client);
     }
-    Ok(server.run_with::<Flags>(mcp)?)
+    server.run_with::<Flags>(mcp)
 }

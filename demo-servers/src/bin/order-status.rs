@@ -1,11 +1,10 @@
 //! Serves the order status tool.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Parser;
 use demo_servers::order_status::Orders;
-use mcp_runtime::{Server, cli};
+use mcp_runtime::{Error, Server, cli};
 
 /// An MCP server that looks up orders. With no command it serves stdin and stdout.
 #[derive(Parser)]
@@ -18,14 +17,9 @@ struct Flags {
     mcp: cli::Args,
 }
 
-fn main() -> ExitCode {
-    let Err(error) = run(Flags::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("Error: {error:#}");
-    ExitCode::FAILURE
-}
-
-fn run(flags: Flags) -> anyhow::Result<()> {
-    let orders = Orders::open(flags.orders.as_deref())?;
+fn main() -> Result<(), Error> {
+    let flags = Flags::parse();
+    let orders = Orders::open(flags.orders.as_deref()).map_err(Error::new)?;
     let server = Server::new("order-status", env!("CARGO_PKG_VERSION")).toolbox(orders);
-    Ok(server.run_with::<Flags>(flags.mcp)?)
+    server.run_with::<Flags>(flags.mcp)
 }
