@@ -4,6 +4,7 @@
 pub mod anp;
 #[cfg(feature = "doc-analyzer")]
 pub mod doc_analyzer;
+mod encoding;
 #[cfg(feature = "leave-management")]
 pub mod leave;
 pub mod order_status;

@@ -9,8 +9,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+
+use crate::encoding::encoding_of;
 
 pub(crate) use cell::{is_rounded, quote, whole_number};
 pub(crate) use header::Column;
@@ -75,15 +75,6 @@ pub(crate) fn for_each_row<const N: usize>(
     }
     ensure!(has_data, "no rows follow the header in row {}", header.row);
     Ok(())
-}
-
-/// The encoding of a file without a byte-order mark; `decode` lets a mark overrule it.
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    let sample = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + 16_384);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..sample], false);
-    // The hint settles short files in favour of GBK.
-    detector.guess(Some(b"cn"), Utf8Detection::Allow)
 }
 
 fn is_total_label(cell: &str) -> bool {

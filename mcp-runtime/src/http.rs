@@ -31,13 +31,15 @@ impl Server {
 
     /// A router that serves `/mcp`, and an OAuth verifier's metadata under `/.well-known`.
     ///
+    /// To merge it into a router that still needs its state, add `.with_state(())`.
+    ///
     /// Listening, timeouts on connections and shutdown are the application's. Subscription streams
     /// last until their clients leave, so give its graceful shutdown a deadline.
     ///
     /// # Errors
     ///
     /// If an entry or a setting is unsound.
-    pub fn router<S: Clone + Send + Sync + 'static>(mut self) -> Result<axum::Router<S>, Error> {
+    pub fn router(mut self) -> Result<axum::Router, Error> {
         let settings = std::mem::take(&mut self.http);
         Ok(Endpoint::new(self.build()?, settings)?.router())
     }

@@ -83,7 +83,7 @@ fn a_malformed_setting_stops_the_start() {
         (Settings::new().allow_host("https://a.example"), "not a host"),
         (Settings::new().allow_origin("a.example"), "not an origin"),
     ] {
-        assert!(server().0.http(settings).router::<()>().unwrap_err().to_string().contains(cause));
+        assert!(server().0.http(settings).router().unwrap_err().to_string().contains(cause));
     }
 }
 

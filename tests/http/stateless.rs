@@ -26,7 +26,7 @@ async fn the_router_mounts_in_an_application_with_state() {
     );
     let app = axum::Router::new()
         .route("/health", own)
-        .nest("/api", server().0.router().unwrap())
+        .nest("/api", server().0.router().unwrap().with_state(()))
         .with_state("shop");
     let client = Client::at(host(app).await + "/api/mcp");
     assert_eq!(client.text("whoami").await, r#"None through Some("tests")"#);

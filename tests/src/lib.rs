@@ -1,5 +1,6 @@
 //! What the tests share: a client for a real child process, and the specification's schemas.
 
+mod manual;
 mod process;
 mod spec;
 

@@ -1,30 +1,28 @@
 //! Serves the document analysis tools.
 
-use std::io;
 use std::path::PathBuf;
 
 use clap::Parser;
 use demo_servers::doc_analyzer::{FileTools, Roots, TextTools};
-use mcp_runtime::Server;
+use mcp_runtime::{Error, Server, cli};
 
 /// Analyses contracts, and summarises and classifies documents, in Chinese and English.
 #[derive(Parser)]
 #[command(name = "doc-analyzer", version)]
-struct Cli {
+struct Flags {
     /// Offer `analyze_file` for the files in this folder; may be repeated
     #[arg(long, value_name = "DIR", global = true)]
     root: Vec<PathBuf>,
     #[command(flatten)]
-    server: mcp_runtime::cli::Args,
+    mcp: cli::Args,
 }
 
-fn main() -> Result<(), mcp_runtime::Error> {
-    let cli = Cli::parse();
+fn main() -> Result<(), Error> {
+    let flags = Flags::parse();
     let mut server = Server::new("doc-analyzer", env!("CARGO_PKG_VERSION")).toolbox(TextTools);
-    if !cli.root.is_empty() {
-        let roots =
-            Roots::new(&cli.root).map_err(|error| io::Error::other(format!("{error:#}")))?;
+    if !flags.root.is_empty() {
+        let roots = Roots::new(&flags.root).map_err(Error::new)?;
         server = server.toolbox(FileTools(roots));
     }
-    server.run_with::<Cli>(cli.server)
+    server.run_with::<Flags>(flags.mcp)
 }

@@ -8,7 +8,6 @@ mod roots;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 pub use roots::Roots;
 
@@ -41,10 +40,7 @@ pub(super) fn extract(roots: &Roots, path: &Path) -> Result<Extracted> {
 }
 
 fn plain_text(bytes: &[u8]) -> Result<Extracted> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(1 << 20)], false);
-    let (text, encoding, malformed) =
-        detector.guess(Some(b"cn"), Utf8Detection::Allow).decode(bytes);
+    let (text, encoding, malformed) = crate::encoding::encoding_of(bytes).decode(bytes);
     let is_text = !text.contains('\0') && !text.starts_with("{\\rtf");
     ensure!(is_text, "the file is not text, Markdown, DOCX or PDF");
     ensure!(!malformed, "the file is broken: it is not valid {} text", encoding.name());

@@ -54,7 +54,7 @@ impl Endpoint {
         }))
     }
 
-    pub(crate) fn router<S: Clone + Send + Sync + 'static>(self: Arc<Self>) -> Router<S> {
+    pub(crate) fn router(self: Arc<Self>) -> Router {
         let mut router = Router::new();
         if let Some(metadata) = &self.gate.metadata {
             let document = metadata.document.to_string().into_bytes();

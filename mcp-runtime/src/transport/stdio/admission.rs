@@ -12,7 +12,8 @@ use super::outbox::Outbox;
 use crate::jsonrpc::Sink;
 use crate::sync::lock;
 
-const QUEUE_BYTES: usize = 4 << 20;
+/// Small, because each thread that takes its turn at reading leaves this much in its own heap.
+const QUEUE_BYTES: usize = 2 << 20;
 /// What a waiting call takes beside its text.
 const CALL_BYTES: usize = 1536;
 /// If a full queue stands still this long, it may be waiting for a message further back.
