@@ -73,7 +73,7 @@ impl Checked {
                 checked.returns = Some((Rules::compile(full)?, listed));
             }
         }
-        find_headers(&checked.entry.input, "", &mut checked.headers)?;
+        find_headers(&checked.entry.input, &checked.entry.input, "", &mut checked.headers)?;
         checked.check_defaults()?;
         Ok(checked)
     }
@@ -145,11 +145,12 @@ impl Checked {
     /// The refusal for `problems`, and for whatever else the parameters' types reject.
     pub(crate) fn refuse(&self, arguments: &Value, mut problems: Problems) -> Failure {
         for parameter in &self.parameters {
-            if !problems.concern(parameter.name)
-                && let Some((below, complaint)) =
-                    arguments.get(parameter.name).and_then(parameter.diagnose)
+            // serde gets only what the schema allows: a misfit can cost it exponential time.
+            if !problems.is_full()
+                && !problems.concern(parameter.name)
+                && let Some(value) = arguments.get(parameter.name)
             {
-                problems.add(format!("{}{below}", parameter.name), complaint);
+                self.input_rules.diagnose(parameter.name, value, parameter.diagnose, &mut problems);
             }
         }
         Failure::new(
@@ -186,6 +187,7 @@ impl Checked {
 }
 
 fn find_headers(
+    root: &Value,
     schema: &Value,
     pointer: &str,
     found: &mut Vec<(String, String)>,
@@ -208,7 +210,9 @@ fn find_headers(
                 return Err(format!("two parameters have the header `{header}`"));
             }
             let mut alone = member.clone();
-            alone["$defs"] = schema["$defs"].clone();
+            for definitions in ["$defs", "definitions"] {
+                alone[definitions] = root[definitions].clone();
+            }
             if !matches!(
                 portable(&alone, Audience::Input)["type"].as_str(),
                 Some("string" | "integer" | "boolean")
@@ -219,7 +223,7 @@ fn find_headers(
             }
             found.push((header, pointer.clone()));
         }
-        find_headers(member, &pointer, found)?;
+        find_headers(root, member, &pointer, found)?;
     }
     Ok(())
 }

@@ -19,6 +19,7 @@ use crate::context::Context;
 use crate::json::Object;
 use crate::output::Outcome;
 use crate::protocol::About;
+use crate::schema::DiagnoseFn;
 use crate::sync::BoxFuture;
 
 /// The three kinds of entry.
@@ -52,8 +53,6 @@ pub struct Arguments {
 pub(crate) type PlainFn = dyn Fn(&Arguments) -> Outcome + Send + Sync;
 pub(crate) type AsyncFn = dyn for<'a> Fn(&'a Arguments) -> BoxFuture<'a, Outcome> + Send + Sync;
 pub(crate) type CompleteFn = dyn Fn(&str) -> Vec<String> + Send + Sync;
-/// Deserializes a value, and gives the path below it and the complaint if that fails.
-pub(crate) type DiagnoseFn = fn(&Value) -> Option<(String, String)>;
 
 pub(crate) enum Handler {
     Plain(Box<PlainFn>),

@@ -23,25 +23,40 @@ pub trait DefaultFor<T>: Serialize {}
 )]
 pub trait BoundFor<T>: Serialize {}
 
-/// A type that `min_len` and `max_len` suit.
+/// A number that can bound the length of a `T`. A bound on the option's value, unlike one on `T`,
+/// puts the error on that value.
 #[diagnostic::on_unimplemented(
-    message = "a `{Self}` parameter has no length",
-    label = "`min_len` and `max_len` are for text, lists and maps",
+    message = "`{Self}` cannot be the length of a `{T}` parameter",
+    label = "`min_len` and `max_len` take a `usize`, and are for text, lists and maps",
     note = "use `min` and `max` for numbers, and `#[schemars(length(..))]` inside a type of your own"
 )]
-pub trait HasLength {
+pub trait LengthFor<T>: Serialize {
     /// The ending of the schema's keyword, after `min` or `max`.
+    fn unit(&self) -> &'static str;
+}
+
+pub trait HasLength {
     const UNIT: &'static str;
 }
 
-/// A type that `pattern` suits.
+/// A pattern for a `T`.
 #[diagnostic::on_unimplemented(
-    message = "a `{Self}` parameter cannot have a pattern",
+    message = "a `{T}` parameter cannot have a pattern",
     label = "`pattern` is for text",
     note = "use `#[schemars(pattern(..))]` inside a type of your own"
 )]
+pub trait PatternFor<T>: Serialize {}
+
 pub trait Text {}
 
+#[diagnostic::do_not_recommend]
+impl<T: HasLength> LengthFor<T> for usize {
+    fn unit(&self) -> &'static str {
+        T::UNIT
+    }
+}
+#[diagnostic::do_not_recommend]
+impl<T: Text> PatternFor<T> for &str {}
 #[diagnostic::do_not_recommend]
 impl<T: Serialize> DefaultFor<T> for T {}
 #[diagnostic::do_not_recommend]

@@ -5,8 +5,8 @@ mod param;
 mod returns;
 mod signature;
 
-pub use crate::entry::{Arguments, Entries};
-pub use limits::{BoundFor, DefaultFor, HasLength, Text};
+pub use crate::entry::{Arguments, Entries, Prompt, Resource, Tool};
+pub use limits::{BoundFor, DefaultFor, LengthFor, PatternFor};
 pub use param::{Injected, Param, Slot, lend};
 pub use returns::{ForPrompt, ForResource, ForTool, Returned, Type};
 pub use signature::{Declared, Signature, suggestions};

@@ -10,10 +10,31 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::context::Context;
-use crate::entry::{Arguments, DiagnoseFn};
-use crate::json::{excerpt, shorten};
+use crate::entry::Arguments;
 use crate::output::{Cause, Failure};
-use crate::schema::SchemaFn;
+use crate::schema::{DiagnoseFn, SchemaFn};
+
+/// Says what holds a parameter's value during a call. Apart from [`Param`] and without its bounds,
+/// or a type that lacks them would get an error for each in place of ours.
+pub trait Held {
+    type Owned: Borrow<Self>;
+}
+
+impl<T> Held for T {
+    type Owned = T;
+}
+
+impl Held for str {
+    type Owned = String;
+}
+
+impl Held for Path {
+    type Owned = PathBuf;
+}
+
+impl<T> Held for [T] {
+    type Owned = Vec<T>;
+}
 
 /// A type that a function can take, or borrow.
 #[diagnostic::on_unimplemented(
@@ -21,10 +42,7 @@ use crate::schema::SchemaFn;
     label = "needs `Deserialize` and `JsonSchema`",
     note = "put `#[mcp_runtime::data]` on a type of your own; for another crate's, turn on its `serde` and `schemars` support"
 )]
-pub trait Param {
-    /// What holds the value during the call.
-    type Owned: Borrow<Self>;
-
+pub trait Param: Held {
     /// `None` for a value that the runtime supplies.
     fn wire() -> Option<Wire>;
 
@@ -41,12 +59,10 @@ pub struct Wire {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema> Param for T {
-    type Owned = T;
-
     fn wire() -> Option<Wire> {
         Some(Wire {
             schema: SchemaGenerator::subschema_for::<T>,
-            diagnose: |value| decode::<T>(value).err().map(|error| explain(&error, value)),
+            diagnose: |value| decode::<T>(value).err().as_ref().map(explain),
             is_optional: T::deserialize(OnlyNone).is_ok(),
         })
     }
@@ -60,8 +76,6 @@ macro_rules! borrowed_from {
     ($([$($generics:tt)*] $borrowed:ty => $owned:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Param for $borrowed {
-            type Owned = $owned;
-
             fn wire() -> Option<Wire> {
                 <$owned as Param>::wire()
             }
@@ -77,8 +91,6 @@ borrowed_from!([] str => String, [] Path => PathBuf, [T: DeserializeOwned + Json
 
 #[diagnostic::do_not_recommend]
 impl Param for Context {
-    type Owned = Self;
-
     fn wire() -> Option<Wire> {
         None
     }
@@ -133,22 +145,15 @@ fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, DecodeError> {
     serde_path_to_error::deserialize(value)
 }
 
-fn explain(error: &DecodeError, mut value: &Value) -> (String, String) {
-    let mut path = String::new();
-    for segment in error.path() {
-        let (step, inner) = match segment {
-            Segment::Seq { index } => (format!("[{index}]"), value.get(index)),
-            Segment::Map { key } | Segment::Enum { variant: key } => {
-                (format!(".{}", shorten(key)), value.get(key))
-            }
-            Segment::Unknown => break,
-        };
-        path += &step;
-        value = inner.unwrap_or(value);
-    }
-    // serde quotes the whole value in some messages.
+fn explain(error: &DecodeError) -> (Vec<Value>, String) {
+    let steps = error.path().iter().map_while(|segment| match segment {
+        Segment::Seq { index } => Some(Value::from(*index)),
+        Segment::Map { key } | Segment::Enum { variant: key } => Some(key.as_str().into()),
+        Segment::Unknown => None,
+    });
+    // serde quotes the whole value in some messages, and gives a place within a map's key.
     let reason: String = error.inner().to_string().chars().take(300).collect();
-    (path, format!("{reason}, got {}", excerpt(value)))
+    (steps.collect(), reason.split(" at line 1 column ").next().unwrap_or_default().to_owned())
 }
 
 /// Answers only `Option`, under whatever alias or newtype.

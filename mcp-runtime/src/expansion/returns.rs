@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::marker::PhantomData;
+use std::num::NonZero;
 use std::sync::Arc;
 
 use schemars::{JsonSchema, SchemaGenerator};
@@ -52,6 +53,16 @@ macro_rules! direct {
     };
 }
 
+macro_rules! integers {
+    ($($integer:ty),*) => {
+        $(direct!([Any] Any, Some("text/plain"), display; $integer, &$integer, NonZero<$integer>);)*
+    };
+}
+
+fn display(value: impl Display) -> Output {
+    Output::Text(value.to_string())
+}
+
 fn text(text: impl Into<String>) -> Output {
     Output::Text(text.into())
 }
@@ -66,8 +77,8 @@ fn blocks(blocks: Vec<impl Into<Content>>) -> Output {
 
 direct!([Any] Any, Some("text/plain"), text;
     String, &str, &String, Box<str>, Cow<'_, str>, char);
-direct!([Any] Any, Some("text/plain"), |value| Output::Text(format!("{value}"));
-    Arc<str>, bool, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64);
+direct!([Any] Any, Some("text/plain"), display; Arc<str>, bool, &bool, f32, &f32, f64, &f64);
+integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
 direct!([Any] Any, None, |block| blocks(vec![block]);
     Content, Image, Audio, ResourceLink, EmbeddedResource);
 direct!([Any] Any, None, blocks;
@@ -75,9 +86,20 @@ direct!([Any] Any, None, blocks;
 direct!([Any] Any, None, std::convert::identity; Output);
 direct!([] ForTool, None, |()| Output::Blocks(Vec::new()); ());
 direct!([] ForResource, Some("application/octet-stream"), bytes;
-    Vec<u8>, &[u8], Box<[u8]>);
+    Vec<u8>, &[u8], Box<[u8]>, Cow<'_, [u8]>);
+direct!([] ForResource, Some("application/octet-stream"), |data: Self| bytes(&data[..]);
+    &Vec<u8>, Arc<[u8]>);
 direct!([] ForPrompt, None, |message| Output::Messages(vec![message]); Message);
 direct!([] ForPrompt, None, Output::Messages; Vec<Message>);
+
+/// What `include_bytes!` gives.
+impl<const N: usize> Direct<ForResource> for &[u8; N] {
+    const MIME_TYPE: Option<&'static str> = Some("application/octet-stream");
+
+    fn output(self) -> Output {
+        bytes(self)
+    }
+}
 
 /// A type that goes out as JSON.
 #[diagnostic::on_unimplemented(

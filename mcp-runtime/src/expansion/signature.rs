@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::limits::{BoundFor, DefaultFor, HasLength, Text};
+use super::limits::{BoundFor, DefaultFor, LengthFor, PatternFor};
 use super::param::{Injected, Param, Slot, Wire};
 use super::returns::Shape;
 use crate::entry::{
@@ -188,25 +188,16 @@ impl<T> Declared<'_, T> {
         self.set("maximum", to_value(&bound))
     }
 
-    pub fn min_len(self, length: usize) -> Self
-    where
-        T: HasLength,
-    {
-        self.set(&format!("min{}", T::UNIT), length.into())
+    pub fn min_len(self, length: impl LengthFor<T>) -> Self {
+        self.set(&format!("min{}", length.unit()), to_value(&length))
     }
 
-    pub fn max_len(self, length: usize) -> Self
-    where
-        T: HasLength,
-    {
-        self.set(&format!("max{}", T::UNIT), length.into())
+    pub fn max_len(self, length: impl LengthFor<T>) -> Self {
+        self.set(&format!("max{}", length.unit()), to_value(&length))
     }
 
-    pub fn pattern(self, pattern: &str) -> Self
-    where
-        T: Text,
-    {
-        self.set("pattern", pattern.into())
+    pub fn pattern(self, pattern: impl PatternFor<T>) -> Self {
+        self.set("pattern", to_value(&pattern))
     }
 
     pub fn header(self, name: &str) -> Self {

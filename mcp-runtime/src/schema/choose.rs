@@ -5,65 +5,15 @@
 
 use serde_json::Value;
 
-use super::check::{Mode, Walk, is_among};
-use super::problem::{Path, Problems, one_of};
+use super::check::{Mode, Walk};
+use super::limits::is_among;
+use super::problem::{Path, Problems, nearest_value, one_of};
 use super::repair::reinterpret;
-use super::rules::{RuleId, Rules, Union};
-use super::types::Types;
+use super::rules::{RuleId, Union};
 use crate::json::{elements, excerpt, members};
 
 /// Steps of trials for each part of a value: room for a repair at every level of nesting.
 const FUEL_PER_PART: usize = 1024;
-
-impl Rules {
-    /// False only if `value`, as it stands, cannot pass the rule.
-    pub(super) fn fits(&self, id: RuleId, value: &Value) -> bool {
-        let rule = &self.0[id];
-        let tag_fits = |(name, id): &(String, RuleId)| match (&self.0[*id].values, value.get(name))
-        {
-            (Some(allowed), Some(tag)) => is_among(tag, allowed),
-            _ => true,
-        };
-        rule.types().admit(value)
-            && rule.values.as_ref().is_none_or(|allowed| is_among(value, allowed))
-            && (!value.is_object()
-                || rule.required.iter().all(|name| value.get(name).is_some())
-                    && rule.properties.iter().all(tag_fits))
-            && rule.reference.iter().chain(&rule.all).all(|inner| self.fits(*inner, value))
-            && rule
-                .unions
-                .iter()
-                .all(|union| union.branches.iter().any(|branch| self.fits(*branch, value)))
-    }
-
-    fn types(&self, id: RuleId) -> Types {
-        let rule = &self.0[id];
-        let types = rule
-            .reference
-            .iter()
-            .chain(&rule.all)
-            .fold(rule.types(), |types, inner| types.and(self.types(*inner)));
-        rule.unions.iter().fold(types, |types, union| types.and(self.types_of_any(&union.branches)))
-    }
-
-    fn types_of_any(&self, branches: &[RuleId]) -> Types {
-        branches.iter().fold(Types::NONE, |types, branch| types.or(self.types(*branch)))
-    }
-
-    /// The member whose value tells these branches apart, and its value in each.
-    pub(super) fn tag(&self, branches: &[RuleId]) -> Option<(&str, Vec<Value>)> {
-        self.0[*branches.first()?].properties.iter().find_map(|(name, _)| {
-            let mut tags = Vec::new();
-            for branch in branches {
-                match self.0[self.0[*branch].property(name)?].values.as_deref()? {
-                    [tag] if !tags.contains(tag) => tags.push(tag.clone()),
-                    _ => return None,
-                }
-            }
-            Some((name.as_str(), tags))
-        })
-    }
-}
 
 impl<'a> Walk<'a> {
     pub(super) fn choose(
@@ -75,28 +25,15 @@ impl<'a> Walk<'a> {
         applied: &mut Vec<RuleId>,
     ) {
         let rules = self.rules;
-        let select = |keep: &dyn Fn(RuleId) -> bool| {
-            union.branches.iter().copied().filter(|id| keep(*id)).collect::<Vec<_>>()
-        };
-        let mut candidates = select(&|id| rules.fits(id, value));
-        if candidates.is_empty()
-            && self.mode == Mode::Repair
-            && let Some(meant) = reinterpret(value, rules.types_of_any(&union.branches))
-        {
-            (*value, self.repaired) = (meant, true);
-            candidates = select(&|id| rules.fits(id, value));
-        }
+        let mut candidates = self.candidates(union, value);
         if candidates.is_empty() && (value.is_object() || value.is_array()) {
-            candidates = select(&|id| rules.types(id).admit(value));
-            if let Some((tag, tags)) = rules.tag(&candidates) {
-                let Some(index) = tags.iter().position(|known| *known == value[tag]) else {
-                    applied.extend(candidates);
-                    return self.fail(&Path::Member(path, tag), &|| match value.get(tag) {
-                        Some(given) => {
-                            format!("expected {}, got {}", one_of(&tags), excerpt(given))
-                        }
-                        None => format!("missing; expected {}", one_of(&tags)),
-                    });
+            candidates = select(&union.branches, &|id| rules.types(id).admit(value));
+            if let Some((tag, tags)) = rules.tag(&candidates).filter(|_| value.is_object()) {
+                let is_given = |known| is_among(&value[tag], std::slice::from_ref(known));
+                let Some(index) = tags.iter().position(is_given) else {
+                    applied.extend(rules.family(&candidates));
+                    return self
+                        .fail(&Path::Member(path, tag), &|| wrong_tag(value.get(tag), &tags));
                 };
                 candidates = vec![candidates[index]];
             }
@@ -108,38 +45,100 @@ impl<'a> Walk<'a> {
                 let outer = self.fuel;
                 self.fuel =
                     outer.or_else(|| Some(FUEL_PER_PART * (union.branches.len() + parts(value))));
-                self.try_each(owner, &candidates, union.is_exclusive, value, path, applied);
+                let is_clear = self.try_each(candidates, union.is_exclusive, value, path, applied);
+                if self.fuel == Some(0) {
+                    self.fail(path, &|| {
+                        "fits too many alternatives to be repaired; give each value its exact type"
+                            .into()
+                    });
+                } else if !is_clear {
+                    applied.extend(rules.family(&union.branches));
+                    self.fail(path, &|| rules.mismatch(owner, value));
+                }
                 self.fuel = outer.and(self.fuel);
             }
         }
     }
 
+    /// The branches that `value` fits at a glance, as it is or else as another type.
+    fn candidates(&mut self, union: &Union, value: &mut Value) -> Vec<RuleId> {
+        let rules = self.rules;
+        let candidates = select(&union.branches, &|id| rules.fits(id, value));
+        if candidates.is_empty()
+            && self.mode == Mode::Repair
+            && let Some(meant) = reinterpret(value, rules.types_of_any(&union.branches))
+        {
+            let candidates = select(&union.branches, &|id| rules.fits(id, &meant));
+            // An array or an object may yet fit once its parts are repaired.
+            if !candidates.is_empty() || meant.is_object() || meant.is_array() {
+                (*value, self.repaired) = (meant, true);
+            }
+            return candidates;
+        }
+        candidates
+    }
+
+    /// False if no branch stands out, as a match or as the closest miss.
     fn try_each(
         &mut self,
-        owner: RuleId,
-        candidates: &[RuleId],
+        candidates: Vec<RuleId>,
         is_exclusive: bool,
         value: &mut Value,
         path: &Path,
         applied: &mut Vec<RuleId>,
-    ) {
-        let rules = self.rules;
+    ) -> bool {
+        let (rules, before) = (self.rules, applied.len());
         let mode = if self.mode == Mode::Repair { Mode::Unchanged } else { self.mode };
-        let mut passed = 0;
-        for &id in candidates {
+        let (mut passed, mut missed) = (0, Vec::new());
+        for id in candidates {
             // Every passing branch names members, but nothing else needs more than one.
-            if passed == 0 || is_exclusive || value.is_object() {
-                passed += usize::from(self.passes(id, value, mode, applied));
+            if passed > 0 && !is_exclusive && !value.is_object() {
+                break;
+            }
+            match self.passes(id, value, mode, applied) {
+                true => passed += 1,
+                false => missed.push(id),
             }
         }
-        if passed > 1 && is_exclusive {
-            self.fail(path, &|| format!("{} fits more than one alternative", excerpt(value)));
-        } else if passed == 0
-            && !(self.mode == Mode::Repair && self.repair_one(candidates, value, path, applied))
-        {
-            applied.extend(candidates);
-            self.fail(path, &|| rules.mismatch(owner, value));
+        let mut matched = passed;
+        if is_exclusive && passed == 1 && mode == Mode::Unchanged {
+            for &id in &missed {
+                matched += usize::from(self.passes(id, value, Mode::Standard, &mut Vec::new()));
+            }
         }
+        if is_exclusive && matched > 1 {
+            self.fail(path, &|| format!("{} fits more than one alternative", excerpt(value)));
+            return true;
+        }
+        if self.mode != Mode::Repair {
+            return passed > 0;
+        }
+        if passed > 0 {
+            // Rather than lose a member as unknown, turn to a branch that names it.
+            if !self.knows_names(applied) {
+                return true;
+            }
+            missed.retain(|id| {
+                let family = rules.family(&[*id]);
+                members(value).any(|(name, _)| {
+                    !rules.covers(applied, None, name)
+                        && family.iter().any(|id| rules.0[*id].property(name).is_some())
+                })
+            });
+            if missed.is_empty() {
+                return true;
+            }
+            applied.truncate(before);
+        }
+        let closest = select(&missed, &|id| rules.members_fit(id, value));
+        let keyed =
+            select(&missed, &|id| rules.key(id).is_some_and(|key| value.get(key).is_some()));
+        let branches = [keyed, closest, missed].into_iter().find(|ids| !ids.is_empty());
+        match branches.as_deref().unwrap_or_default() {
+            [only] => self.apply(*only, value, path, applied),
+            several => return self.repair_one(several, value, path, applied),
+        }
+        true
     }
 
     /// Repairs for each branch in turn. Takes the result if all that succeed agree, or else
@@ -163,11 +162,11 @@ impl<'a> Walk<'a> {
             trial.apply(id, &mut copy, path, &mut named);
             self.fuel = trial.fuel;
             let problems = trial.problems.unwrap_or_default();
-            match &best {
+            match &mut best {
                 Some((fewest, ..)) if fewest.len() < problems.len() => {}
-                Some((fewest, meant, _)) if fewest.len() == problems.len() => {
-                    is_tied |= !problems.is_empty() || *meant != copy;
-                    applied.extend(named);
+                Some((fewest, meant, known)) if fewest.len() == problems.len() => {
+                    is_tied |= *fewest != problems || problems.is_empty() && *meant != copy;
+                    known.extend(named);
                 }
                 _ => (best, is_tied) = (Some((problems, copy, named)), false),
             }
@@ -177,7 +176,8 @@ impl<'a> Walk<'a> {
         if let Some(own) = &mut self.problems {
             own.append(problems);
         }
-        (*value, self.repaired) = (meant, true);
+        self.repaired |= *value != meant;
+        *value = meant;
         applied.extend(named);
         true
     }
@@ -192,8 +192,11 @@ impl<'a> Walk<'a> {
     ) -> bool {
         let before = applied.len();
         let mut trial = self.trial(mode, None);
+        // Verdicts last as long as the outermost trial, during which no value moves or changes.
+        let is_inner = self.verdicts.is_some();
+        trial.verdicts = Some(self.verdicts.take().unwrap_or_default());
         trial.apply(id, value, &Path::Root, applied);
-        self.fuel = trial.fuel;
+        (self.fuel, self.verdicts) = (trial.fuel, trial.verdicts.filter(|_| is_inner));
         if trial.failed {
             applied.truncate(before);
         }
@@ -201,8 +204,25 @@ impl<'a> Walk<'a> {
     }
 
     fn trial(&self, mode: Mode, problems: Option<Problems>) -> Walk<'a> {
-        let unknown = self.unknown.filter(|_| mode != Mode::Standard);
-        Walk { mode, unknown, problems, failed: false, repaired: false, ..*self }
+        Walk { mode, problems, failed: false, repaired: false, verdicts: None, ..*self }
+    }
+}
+
+fn select(branches: &[RuleId], keep: &dyn Fn(RuleId) -> bool) -> Vec<RuleId> {
+    branches.iter().copied().filter(|id| keep(*id)).collect()
+}
+
+fn wrong_tag(given: Option<&Value>, tags: &[Value]) -> String {
+    match given {
+        Some(given) => {
+            format!(
+                "expected {}, got {}{}",
+                one_of(tags),
+                excerpt(given),
+                nearest_value(given, tags)
+            )
+        }
+        None => format!("missing; expected {}", one_of(tags)),
     }
 }
 

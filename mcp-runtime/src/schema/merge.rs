@@ -7,7 +7,7 @@ use crate::json::{Object, elements, members};
 /// Appends a line to the description.
 pub(super) fn add_note(schema: &mut Object, note: &str) {
     let text = match schema.get("description").and_then(Value::as_str) {
-        Some(text) if text.contains(note) => return,
+        Some(text) if format!("\n{text}\n").contains(&format!("\n{note}\n")) => return,
         Some(text) => format!("{text}\n{note}"),
         None => note.to_owned(),
     };
@@ -37,6 +37,12 @@ pub(super) fn overlay(base: Object, mut own: Object) -> Object {
             ("properties", Some(Value::Object(properties))) => {
                 for (name, member) in members(&value) {
                     properties.entry(name).or_insert_with(|| member.clone());
+                }
+            }
+            ("anyOf", Some(Value::Array(branches))) => {
+                for branch in branches.iter_mut().filter_map(Value::as_object_mut) {
+                    let other = Object::from_iter([(keyword.clone(), value.clone())]);
+                    *branch = overlay(other, std::mem::take(branch));
                 }
             }
             (_, Some(_)) => {}
@@ -71,8 +77,10 @@ pub(super) fn unite(mut own: Object, branches: Vec<Object>) -> Object {
         own.insert("type".into(), "object".into());
     }
     // The fields beside a flattened enum go into each branch, so that each stands alone.
-    let shared: Object =
-        ["properties", "required"].iter().filter_map(|key| own.shift_remove_entry(*key)).collect();
+    let shared: Object = ["properties", "required", "additionalProperties"]
+        .iter()
+        .filter_map(|key| own.shift_remove_entry(*key))
+        .collect();
     let branches = united.into_iter().map(|branch| Value::from(overlay(branch, shared.clone())));
     own.insert("anyOf".into(), branches.collect());
     own
@@ -130,7 +138,7 @@ fn unite_objects(variants: &[Object]) -> Option<Object> {
     }
 
     let mut united = Object::from_iter([("type".to_owned(), "object".into())]);
-    add_note(&mut united, &tag.map_or("Give exactly one of:".into(), |tag| format!("By `{tag}`:")));
+    add_note(&mut united, &tag.map_or("Has exactly one of:".into(), |tag| format!("By `{tag}`:")));
     let mut fields = Object::new();
     for variant in variants {
         for (name, field) in members(get(variant, "properties")) {
@@ -162,13 +170,13 @@ fn same_shape(a: &Object, b: &Object) -> bool {
         .all(|keyword| keyword == "description" || a.get(keyword) == b.get(keyword))
 }
 
-/// A line such as `- "circle" with radius, label?: A round shape.`
+/// A line such as `- "circle" with radius, optional label: A round shape.`
 fn summarize(variant: &Object, tag: Option<&String>) -> String {
     let is_required =
         |name: &str| elements(get(variant, "required")).iter().any(|required| required == name);
     let fields: Vec<_> = members(get(variant, "properties"))
         .filter(|(name, _)| Some(*name) != tag)
-        .map(|(name, _)| if is_required(name) { name.clone() } else { format!("{name}?") })
+        .map(|(name, _)| if is_required(name) { name.clone() } else { format!("optional {name}") })
         .collect();
     let fields = fields.join(", ");
     let label = match tag.map(|tag| &get(variant, "properties")[tag]["enum"][0]) {

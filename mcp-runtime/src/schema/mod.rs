@@ -2,9 +2,14 @@
 
 mod check;
 mod choose;
+mod compile;
+mod diagnose;
 mod form;
+mod glance;
 #[cfg(feature = "cli")]
 mod hazards;
+mod limits;
+mod members;
 mod merge;
 mod portable;
 mod problem;
@@ -17,6 +22,7 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
 pub(crate) use check::Unknown;
+pub(crate) use diagnose::DiagnoseFn;
 pub(crate) use form::form;
 #[cfg(feature = "cli")]
 pub(crate) use hazards::hazards;

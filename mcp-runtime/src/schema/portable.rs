@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use super::merge::{add_note, overlay, unite};
+use super::problem::format_hint;
 use super::types::Types;
 use crate::json::{Object, elements, members};
 
@@ -32,7 +33,8 @@ pub(crate) fn portable(root: &Value, audience: Audience) -> Value {
 struct Rewriter<'a> {
     root: &'a Value,
     audience: Audience,
-    enclosing: Vec<&'a str>,
+    /// The references being inlined, and whether each has turned up inside itself.
+    enclosing: Vec<(&'a str, bool)>,
     inlined: usize,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Rewriter<'a> {
             "additionalProperties" if *value == false => false.into(),
             "additionalProperties" | "items" => self.rewrite(value).into(),
             "const" => return Some(("enum", json!([value]))),
+            "pattern" if !is_ecma(value.as_str()?) => return None,
             "default" if value.is_null() => return None,
             "title" | "enumNames" if self.audience == Audience::Form => value.clone(),
             "type" | "description" | "enum" | "default" | "required" | "minimum" | "maximum"
@@ -121,8 +124,7 @@ impl<'a> Rewriter<'a> {
             {
                 out.insert("format".into(), format.into());
             }
-            Some("date") => add_note(out, "Format: date (YYYY-MM-DD)."),
-            Some(format) => add_note(out, &format!("Format: {format}.")),
+            Some(format) => add_note(out, &format!("Format: {}.", format_hint(format))),
             None => {}
         }
         for (exclusive, inclusive, step, relation) in [
@@ -139,6 +141,9 @@ impl<'a> Rewriter<'a> {
                     add_note(out, &format!("{relation} {limit}."));
                 }
             }
+        }
+        if let Some(pattern) = schema["pattern"].as_str().filter(|pattern| !is_ecma(pattern)) {
+            add_note(out, &format!("Matches {pattern}"));
         }
         if let Some(excluded) = schema["not"].get("const") {
             add_note(out, &format!("Not {excluded}."));
@@ -186,7 +191,11 @@ impl<'a> Rewriter<'a> {
 
     fn inline(&mut self, reference: &'a str) -> Object {
         let Some(target) = super::resolve(self.root, reference) else { return Object::new() };
-        if self.enclosing.contains(&reference) || self.inlined > MOST_INLINED {
+        let name = reference.rsplit('/').next().unwrap_or_default();
+        let outer = self.enclosing.iter_mut().find(|(known, _)| *known == reference);
+        let is_repeat = outer.map(|(_, is_recursive)| *is_recursive = true).is_some();
+        // A type that refers to nothing more is always safe to inline.
+        if is_repeat || self.inlined > MOST_INLINED && has_reference(target) {
             let mut stub = Object::new();
             let variants = elements(&target["oneOf"]);
             if target["type"] == "object"
@@ -195,16 +204,20 @@ impl<'a> Rewriter<'a> {
             {
                 stub.insert("type".into(), "object".into());
             }
-            add_note(
-                &mut stub,
-                &format!("{RECURSION_NOTE} {}.", reference.rsplit('/').next().unwrap_or_default()),
-            );
+            let note = match is_repeat {
+                true => format!("{RECURSION_NOTE} {name}."),
+                false => format!("A {name}, whose schema is too large to show."),
+            };
+            add_note(&mut stub, &note);
             return stub;
         }
         self.inlined += 1;
-        self.enclosing.push(reference);
-        let inlined = self.rewrite(target);
-        self.enclosing.pop();
+        self.enclosing.push((reference, false));
+        let mut inlined = self.rewrite(target);
+        // Titles are left out, so this is the only place where a model learns the name.
+        if self.enclosing.pop().is_some_and(|(_, is_recursive)| is_recursive) {
+            add_note(&mut inlined, &format!("This shape is called {name}."));
+        }
         inlined
     }
 
@@ -233,4 +246,36 @@ impl<'a> Rewriter<'a> {
         outer.insert("anyOf".into(), branches.collect());
         outer
     }
+}
+
+fn has_reference(schema: &Value) -> bool {
+    schema.get("$ref").is_some()
+        || members(schema).map(|(_, member)| member).chain(elements(schema)).any(has_reference)
+}
+
+/// False for syntax that only Rust knows. Hosts compile patterns as JavaScript with the `u` flag,
+/// and one that fails there costs the tool.
+fn is_ecma(pattern: &str) -> bool {
+    let (mut rest, mut in_class) = (pattern, false);
+    while let Some(first) = rest.chars().next() {
+        let foreign = match first {
+            '\\' => {
+                let escaped = rest[1..].chars().next().unwrap_or_default();
+                rest = &rest[1..];
+                !(r"^$\.*+?()[]{}|/dDsSwWbBfnrtvxu".contains(escaped) || in_class && escaped == '-')
+                    || rest.starts_with("x{")
+            }
+            '(' if !in_class => {
+                rest.starts_with("(?") && !rest.starts_with("(?:") && !rest.starts_with("(?<")
+            }
+            '[' => std::mem::replace(&mut in_class, true),
+            ']' => !std::mem::replace(&mut in_class, false),
+            _ => false,
+        };
+        if foreign {
+            return false;
+        }
+        rest = rest.get(rest.chars().next().map_or(0, char::len_utf8)..).unwrap_or_default();
+    }
+    true
 }

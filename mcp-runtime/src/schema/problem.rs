@@ -31,7 +31,7 @@ impl fmt::Display for Path<'_> {
 }
 
 /// What is wrong with a value: a path and a complaint each.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Problems(Vec<(String, String)>);
 
 impl Problems {
@@ -56,11 +56,11 @@ impl Problems {
         self.0.len()
     }
 
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.0.len() > MOST_PROBLEMS
     }
 
-    /// Whether any problem lies at or below this top-level member.
+    /// Whether any problem lies at or below the path `name`.
     pub(crate) fn concern(&self, name: &str) -> bool {
         self.0
             .iter()
@@ -94,10 +94,12 @@ pub(crate) fn nearest<'a>(given: &str, candidates: &[&'a str]) -> Option<(&'a st
             .collect::<String>()
     };
     let given = plain(given);
-    let scored = candidates
-        .iter()
-        .rev()
-        .map(|candidate| (*candidate, strsim::jaro_winkler(&given, &plain(candidate))));
+    let likeness = |name: &str| {
+        // Jaro-Winkler makes too much of one slip in a short word.
+        let is_slip = name.len() > 2 && strsim::osa_distance(&given, name) == 1;
+        strsim::jaro_winkler(&given, name).max(if is_slip { 0.9 } else { 0.0 })
+    };
+    let scored = candidates.iter().rev().map(|name| (*name, likeness(&plain(name))));
     scored.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
@@ -112,6 +114,14 @@ pub(super) fn unknown_name(given: &str, known: &[&str]) -> String {
         ),
         None => "unknown name".into(),
     }
+}
+
+/// A hint where a list of choices is too long to show in full.
+pub(super) fn nearest_value(given: &Value, allowed: &[Value]) -> String {
+    let words: Vec<_> = allowed.iter().filter_map(Value::as_str).collect();
+    let found = given.as_str().filter(|_| allowed.len() > MOST_CHOICES);
+    let hint = found.and_then(|given| nearest(given, &words));
+    hint.map(|(word, _)| format!("; the nearest is {}", Value::from(word))).unwrap_or_default()
 }
 
 pub(super) fn one_of(values: &[Value]) -> String {
@@ -135,15 +145,31 @@ fn list(mut words: Vec<String>) -> String {
 impl Rules {
     pub(super) fn mismatch(&self, id: RuleId, value: &Value) -> String {
         let rule = &self.0[id];
-        let size = match value {
-            Value::String(text) if rule.characters.is_set() => {
+        if rule.types() == Types::NONE {
+            return "not allowed here; leave it out".into();
+        }
+        let note = match (value, &rule.description) {
+            (Value::String(text), _) if !rule.characters.admits(text.chars().count()) => {
                 format!(" (length {})", text.chars().count())
             }
-            Value::Array(items) if rule.length.is_set() => format!(" (length {})", items.len()),
-            _ => String::new(),
+            (Value::Array(items), _) if !rule.length.admits(items.len()) => {
+                format!(" (length {})", items.len())
+            }
+            (_, Some(description)) => format!(". {description}"),
+            _ => nearest_value(value, &self.choices(id)),
         };
         let is_large = value.as_f64().is_some_and(|number| number.abs() > f64::from(i32::MAX));
-        format!("expected {}, got {}{size}", self.expectation(id, is_large), excerpt(value))
+        format!("expected {}, got {}{note}", self.expectation(id, is_large), excerpt(value))
+    }
+
+    fn choices(&self, id: RuleId) -> Vec<Value> {
+        self.family(&[id]).iter().flat_map(|id| &self.0[*id].values).flatten().cloned().collect()
+    }
+
+    /// What `contains` wants.
+    pub(super) fn wanted(&self, id: RuleId, count: Size) -> String {
+        let items = size(count, "item").unwrap_or_default();
+        format!("{items} to be {}", self.expectation(id, false))
     }
 
     /// What a rule wants. The Rust type's own range is noise unless `with_width`.
@@ -152,7 +178,7 @@ impl Rules {
         if let Some(values) = &rule.values {
             return one_of(values);
         }
-        let mut words = match (rule.reference, rule.unions.first()) {
+        let mut words = match (rule.conjuncts().next(), rule.unions.first()) {
             (Some(target), _) => self.expectation(target, with_width),
             (None, Some(union)) => self.alternatives(&union.branches, with_width),
             (None, None) => rule.types().describe(),
@@ -168,17 +194,13 @@ impl Rules {
             }
         }
         limits.extend(rule.multiple_of.iter().map(|step| format!("a multiple of {step}")));
-        limits.extend(size(rule.characters, "characters"));
-        limits.extend(size(rule.length, "items"));
-        limits.extend(size(rule.member_count, "members"));
+        limits.extend(size(rule.characters, "character"));
+        limits.extend(size(rule.length, "item"));
+        limits.extend(size(rule.member_count, "member"));
         limits.extend(rule.is_unique.then(|| "no item twice".to_owned()));
-        limits.extend(rule.format.iter().map(|format| format!("format {format}")));
+        limits.extend(rule.format.iter().map(|name| format!("format {}", format_hint(name))));
         limits.extend(rule.pattern.iter().map(|pattern| format!("matching `{pattern}`")));
-        limits.extend(rule.description.clone());
         limits.extend(rule.not.map(|not| format!("not {}", self.expectation(not, false))));
-        limits.extend(
-            rule.contains.map(|(item, _)| format!("containing {}", self.expectation(item, false))),
-        );
         if !rule.required.is_empty() {
             limits.push(format!("with `{}`", rule.required.join("`, `")));
         }
@@ -189,16 +211,20 @@ impl Rules {
     }
 
     fn alternatives(&self, branches: &[RuleId], with_width: bool) -> String {
-        let (mut values, mut words) = (Vec::new(), Vec::new());
-        for &branch in branches {
-            match &self.0[branch].values {
-                Some(allowed) => values.extend_from_slice(allowed),
-                None if self.0[branch].types() == Types::NULL => {}
-                None => words.push(self.expectation(branch, with_width)),
-            }
-        }
         if let Some((tag, allowed)) = self.tag(branches) {
             return format!("an object whose `{tag}` is {}", one_of(&allowed));
+        }
+        let (mut values, mut keys, mut words) = (Vec::new(), Vec::new(), Vec::new());
+        for &branch in branches {
+            match (self.values(branch), self.key(branch)) {
+                (Some(allowed), _) => values.extend_from_slice(allowed),
+                (_, Some(key)) => keys.push(format!("`{key}`")),
+                _ if self.0[branch].types() == Types::NULL => {}
+                _ => words.push(self.expectation(branch, with_width)),
+            }
+        }
+        if !keys.is_empty() {
+            words.push(format!("an object with exactly one of {}", list(keys)));
         }
         if !values.is_empty() {
             words.insert(0, one_of(&values));
@@ -208,7 +234,20 @@ impl Rules {
     }
 }
 
+/// A format's name, with its shape where the name does not tell it.
+pub(super) fn format_hint(name: &str) -> &str {
+    match name {
+        "date" => "YYYY-MM-DD",
+        "date-time" => "YYYY-MM-DDThh:mm:ssZ",
+        "partial-date-time" => "YYYY-MM-DDThh:mm:ss",
+        "partial-time" => "hh:mm:ss",
+        "uri" => "absolute URI",
+        name => name,
+    }
+}
+
 fn size(size: Size, unit: &str) -> Option<String> {
+    let unit = format!("{unit}{}", if size.max.unwrap_or(size.min) == 1 { "" } else { "s" });
     match (size.min, size.max) {
         (0, None) => None,
         (0, Some(max)) => Some(format!("at most {max} {unit}")),

@@ -6,6 +6,10 @@ use super::rules::{RuleId, Rules};
 use super::types::Types;
 use crate::json::whole_float;
 
+/// Formats in which `""` or `"null"` can be a real value.
+const FREE_FORMATS: [&str; 5] =
+    ["password", "regex", "json-pointer", "uri-reference", "iri-reference"];
+
 /// `value` as another of `types`.
 pub(super) fn reinterpret(value: &Value, types: Types) -> Option<Value> {
     let meant = match value {
@@ -38,14 +42,10 @@ impl Rules {
     fn takes_text(&self, id: RuleId, value: &Value, text: &str) -> bool {
         let rule = &self.0[id];
         rule.types().has(Types::STRING)
-            && rule.format.is_none()
+            && rule.format.as_deref().is_none_or(|format| FREE_FORMATS.contains(&format))
             && rule.values.as_ref().is_none_or(|values| values.contains(value))
             && rule.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
-            && rule
-                .reference
-                .iter()
-                .chain(&rule.all)
-                .all(|inner| self.takes_text(*inner, value, text))
+            && rule.conjuncts().all(|inner| self.takes_text(inner, value, text))
             && rule.unions.iter().all(|union| {
                 union.branches.iter().any(|branch| self.takes_text(*branch, value, text))
             })
