@@ -5,10 +5,11 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{
-    Attribute, FnArg, GenericArgument, LitStr, Pat, PathArguments, Signature, Type, Visibility,
+    Attribute, FnArg, GenericArgument, LitStr, Meta, Pat, PathArguments, Signature, Type,
+    Visibility,
 };
 
-use crate::attr::{self, Kind, Options};
+use crate::attr::{self, Kind, Options, Taken};
 use crate::docs::Docs;
 use crate::errors::{Errors, suggest};
 use crate::tokens::bare_type;
@@ -51,6 +52,8 @@ pub(crate) struct Function {
 
 pub(crate) struct Param {
     pub(crate) options: Options,
+    /// The options inside each `cfg_attr`, with the `#[cfg]`s that say when they hold.
+    pub(crate) conditional: Vec<(TokenStream, Options)>,
     /// The name on the wire.
     pub(crate) name: LitStr,
     pub(crate) description: Option<TokenStream>,
@@ -129,9 +132,15 @@ impl Param {
         case: Option<Case>,
         errors: &mut Errors,
     ) -> Option<Self> {
-        let mut options = Options::default();
-        for taken in attr::take(&mut typed.attrs, &["param"]) {
-            options.read(taken.options, attr::PARAM, errors);
+        let (mut options, mut conditional) = (Options::default(), Vec::new());
+        for Taken { options: input, conditions, .. } in attr::take(&mut typed.attrs, &["param"]) {
+            if conditions.is_empty() {
+                options.read(input, attr::PARAM, errors);
+            } else {
+                let mut options = Options::default();
+                options.read(input, attr::PARAM, errors);
+                conditional.push((quote!(#(#[cfg(#conditions)])*), options));
+            }
         }
         let docs = Docs::read(&typed.attrs);
         attr::take(&mut typed.attrs, &["doc"]);
@@ -144,12 +153,16 @@ impl Param {
         };
         let given = options.get("description").map(ToTokens::to_token_stream);
         let (passing, ty) = passing(&typed.ty);
+        // A name holds under any condition, since the macro must know it.
+        let name = conditional.iter().find_map(|(_, options)| options.string("name"));
+        let name = name.or(options.string("name")).cloned();
         Some(Self {
-            name: options.string("name").cloned().unwrap_or_else(|| wire_name(ident, case)),
+            name: name.unwrap_or_else(|| wire_name(ident, case)),
             description: given
                 .or(docs.description)
                 .or_else(|| function_docs.argument(&ident.unraw().to_string())),
             options,
+            conditional,
             passing,
             ty: ty.clone(),
             cfgs: cfgs(&typed.attrs),
@@ -159,6 +172,19 @@ impl Param {
 
 pub(crate) fn cfgs(attributes: &[Attribute]) -> Vec<Attribute> {
     attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect()
+}
+
+/// The lints that a function's author has settled, which its entry would raise again.
+pub(crate) fn allowances(attributes: &[Attribute]) -> TokenStream {
+    let allowance = |attribute: &Attribute| match &attribute.meta {
+        meta if meta.path().is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
+        Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
+            let lints = &list.tokens;
+            Some(quote!(#[allow(#lints)]))
+        }
+        _ => None,
+    };
+    attributes.iter().filter_map(allowance).collect()
 }
 
 fn passing(ty: &Type) -> (Passing, &Type) {

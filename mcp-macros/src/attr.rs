@@ -1,6 +1,6 @@
 //! The options in an attribute's parentheses.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -226,16 +226,18 @@ fn take_from(
         return true;
     }
     let syn::Meta::List(list) = meta else { return false };
+    if !path.is_ident("cfg_attr") {
+        return false;
+    }
+    // The condition may be `true` or `false`, which is no `Meta`.
+    let mut tokens = list.tokens.clone().into_iter();
+    let is_comma =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
+    let condition: TokenStream = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
     let parser = syn::punctuated::Punctuated::<syn::Meta, Token![,]>::parse_terminated;
-    let mut parts = list
-        .parse_args_with(parser)
-        .ok()
-        .filter(|_| path.is_ident("cfg_attr"))
-        .into_iter()
-        .flatten();
-    let Some(condition) = parts.next() else { return false };
-    let conditions = [conditions, &[condition.to_token_stream()]].concat();
-    let mut rest: Vec<_> = parts.collect();
+    let Ok(parts) = parser.parse2(tokens.collect()) else { return false };
+    let conditions = [conditions, std::slice::from_ref(&condition)].concat();
+    let mut rest = Vec::from_iter(parts);
     rest.retain_mut(|inner| !take_from(inner, names, &conditions, taken));
     list.tokens = quote!(#condition, #(#rest),*);
     rest.is_empty()

@@ -12,6 +12,8 @@ pub(crate) struct Docs {
     pub(crate) description: Option<TokenStream>,
     /// The items of `# Arguments`: a parameter's name and its text.
     arguments: Vec<(String, String)>,
+    /// The indentation of those items, once one has been seen.
+    item_indent: Option<usize>,
 }
 
 #[derive(PartialEq)]
@@ -44,8 +46,9 @@ impl Docs {
     fn from_lines(lines: &[&str]) -> Self {
         let (mut docs, mut kept) = (Self::default(), Vec::new());
         let (mut section, mut section_level, mut in_code) = (Section::Kept, 0, false);
+        let mut follows_gap = false;
         for line in lines {
-            in_code ^= line.trim_start().starts_with("```");
+            in_code ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
             let title = line.trim_start_matches('#');
             let level = line.len() - title.len();
             if !in_code
@@ -59,9 +62,10 @@ impl Docs {
                     "examples" | "example" => Section::Examples,
                     _ => Section::Kept,
                 };
-            } else if section == Section::Arguments {
-                docs.read_argument(line);
+            } else if section == Section::Arguments && !docs.read_argument(line, follows_gap) {
+                section = Section::Kept;
             }
+            follows_gap = line.is_empty();
             if section == Section::Kept {
                 kept.push(*line);
             }
@@ -72,24 +76,27 @@ impl Docs {
         docs
     }
 
-    /// Reads ``* `name` - text`` and its usual variations, or the next line of one.
-    fn read_argument(&mut self, line: &str) {
-        let is_nested = line.starts_with("  ") && !self.arguments.is_empty();
-        if let Some(item) = line.trim_start().strip_prefix(['*', '-', '+']).filter(|_| !is_nested) {
-            let item = item.trim_start_matches([' ', '`', '*']).trim_start_matches("r#");
-            let (name, text) = item.split_at(
-                item.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(item.len()),
-            );
-            let text = text.trim_start_matches(['`', '*']).trim_start();
-            self.arguments.push((
-                name.to_owned(),
-                text.strip_prefix(['-', ':', '–', '—', '：']).unwrap_or(text).trim().to_owned(),
-            ));
-        } else if let Some((_, text)) =
-            self.arguments.last_mut().filter(|_| !line.trim().is_empty())
-        {
-            *text = format!("{text} {}", line.trim()).trim_start().to_owned();
+    /// Reads ``* `name` - text`` and its usual variations, or the next line of one. False for a
+    /// paragraph after the list, which belongs to the description again.
+    fn read_argument(&mut self, line: &str, follows_gap: bool) -> bool {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        let is_nested = self.item_indent.is_some_and(|items| indent > items);
+        let item = content.strip_prefix(['*', '-', '+']).map(split_item).or_else(|| {
+            let (name, text, has_separator) = split_item(content.strip_prefix('`')?);
+            has_separator.then_some((name, text, true))
+        });
+        match (item, self.arguments.last_mut()) {
+            (Some((name, text, _)), _) if !is_nested => {
+                self.item_indent = Some(indent);
+                self.arguments.push((name.to_owned(), text.to_owned()));
+            }
+            (_, Some(_)) if content.is_empty() => {}
+            (_, Some(_)) if follows_gap && !is_nested => return false,
+            (_, Some((_, text))) => *text = format!("{text} {content}").trim_start().to_owned(),
+            (_, None) => {}
         }
+        true
     }
 
     pub(crate) fn argument(&self, name: &str) -> Option<TokenStream> {
@@ -98,6 +105,15 @@ impl Docs {
             .find(|(known, text)| known == name && !text.is_empty())
             .map(|(_, text)| quote!(#text))
     }
+}
+
+/// An item's name and text, and whether a dash or a colon stood between them.
+fn split_item(item: &str) -> (&str, &str, bool) {
+    let item = item.trim_start_matches([' ', '`', '*']).trim_start_matches("r#");
+    let end = item.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(item.len());
+    let rest = item[end..].trim_start_matches(['`', '*']).trim_start();
+    let text = rest.strip_prefix(['-', ':', '–', '—', '：']);
+    (&item[..end], text.unwrap_or(rest).trim(), text.is_some())
 }
 
 /// The lines without their common indentation, or the stars down the side of a block comment.

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ReturnType};
 
 use crate::ast::{Function, Param, Passing, milliseconds};
-use crate::attr::Kind;
+use crate::attr::{Kind, Options};
 use crate::tokens::{find, without_lifetimes};
 
 /// A variable that the user's code can neither see nor, with a constant of the same name, capture.
@@ -65,13 +65,25 @@ fn declare(function: &Function, index: usize, param: &Param) -> TokenStream {
         Passing::Owned | Passing::Borrowed => quote!(param),
     };
     let description = param.description.iter();
-    let options =
-        param.options.list.iter().filter_map(|(name, value)| match name.to_string().as_str() {
-            "name" | "description" => None,
-            "complete" => Some(completer(value)),
-            _ => Some(quote!(.#name(#value))),
-        });
-    quote!(#(#cfgs)* let #slot = #signature.#method::<#ty>(#name) #(.description(#description))* #(#options)*.slot();)
+    let options = setters(&param.options, &["name", "description"]);
+    let declared = quote!(#signature.#method::<#ty>(#name) #(.description(#description))* #options);
+    if param.conditional.is_empty() {
+        return quote!(#(#cfgs)* let #slot = #declared.slot(););
+    }
+    let steps = param.conditional.iter().map(|(conditions, options)| {
+        let options = setters(options, &["name"]);
+        quote!(#conditions let #slot = #slot #options;)
+    });
+    quote!(#(#cfgs)* let #slot = { let #slot = #declared; #(#steps)* #slot.slot() };)
+}
+
+/// Each `#[param]` option is a method of the same name.
+fn setters(options: &Options, left_out: &[&str]) -> TokenStream {
+    let kept = options.list.iter().filter(|(name, _)| !left_out.iter().any(|known| name == known));
+    kept.map(
+        |(name, value)| if name == "complete" { completer(value) } else { quote!(.#name(#value)) },
+    )
+    .collect()
 }
 
 /// A path that starts with `Self` is a method, and gets the state.
@@ -79,7 +91,7 @@ fn completer(function: &Expr) -> TokenStream {
     let (this, typed) = (local("this"), local("typed"));
     match find(function, "Self") {
         Some(_) => quote_spanned!(at(function)=> .complete({
-            let #this = ::std::sync::Arc::clone(&#this);
+            let #this = ::core::clone::Clone::clone(&#this);
             move |#typed| __mcp::suggestions(#function(&#this, #typed))
         })),
         None => {
@@ -98,7 +110,7 @@ fn handler(function: &Function, callee: &TokenStream, marker: &Ident) -> TokenSt
     let (mut takes, mut inputs) = (Vec::new(), Vec::new());
     let share = function.signature.receiver().map(|_| {
         inputs.push(quote!(&#this));
-        quote!(let #this = ::std::sync::Arc::clone(&#this);)
+        quote!(let #this = ::core::clone::Clone::clone(&#this);)
     });
     for (index, Param { passing, cfgs, .. }) in function.params.iter().enumerate() {
         let slot = slot(index);
@@ -115,7 +127,8 @@ fn handler(function: &Function, callee: &TokenStream, marker: &Ident) -> TokenSt
     };
     let some = (function.kind == Kind::Resource).then(|| quote!(.some()));
     let wait = function.signature.asyncness.map(|_| quote!(.await));
-    let convert = quote_spanned!(culprit=> #returned.ok() #some.outcome());
+    let blamed = Ident::new(&returned.to_string(), culprit);
+    let convert = quote_spanned!(culprit=> #blamed.ok() #some.outcome());
     let body = quote! {
         #(#takes)*
         let #returned = __mcp::Returned::new(__mcp::#marker, #callee(#(#inputs),*) #wait);

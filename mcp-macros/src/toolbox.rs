@@ -4,18 +4,19 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{ImplItem, ItemImpl, LitStr, parse_quote};
+use syn::{ImplItem, ItemImpl, LitStr, parse_quote_spanned};
 
 use crate::ast::{self, Function, Item};
 use crate::attr::{self, Kind, Options};
 use crate::errors::Errors;
-use crate::expand::{self, local};
+use crate::expand::{self, at, local};
 use crate::valid;
 
 /// An annotated method, and the `#[cfg]`s under which it is one.
 struct Member {
     function: Function,
     cfgs: TokenStream,
+    allowances: TokenStream,
     is_sound: bool,
     /// The attribute's name, if it was written without a path.
     attribute: Option<Ident>,
@@ -32,18 +33,19 @@ pub(crate) fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
     reports.extend(duplicates(&members));
 
     let (this, toolbox) = (local("this"), local("toolbox"));
-    let entries =
-        members.iter().filter(|member| member.is_sound).map(|Member { function, cfgs, .. }| {
+    let entries = members.iter().filter(|member| member.is_sound).map(
+        |Member { function, cfgs, allowances, .. }| {
             let (kind, ident) =
                 (Ident::new(function.kind.name(), Span::call_site()), &function.signature.ident);
             let entry = expand::entry(function, &quote!(Self::#ident), &runtime);
-            quote!(#cfgs let #toolbox = #toolbox.#kind({ #entry });)
-        });
+            quote!(#cfgs #allowances let #toolbox = #toolbox.#kind({ #entry });)
+        },
+    );
     let (state, mut generics) = (&header.self_ty, header.generics.clone());
     generics
         .make_where_clause()
         .predicates
-        .push(parse_quote!(#state: ::core::marker::Send + ::core::marker::Sync + 'static));
+        .push(parse_quote_spanned!(at(state)=> Self: ::core::marker::Send + ::core::marker::Sync + 'static));
     let (parameters, _, bounds) = generics.split_for_impl();
     let imports = use_imports(&members, &runtime);
     quote! {
@@ -113,6 +115,7 @@ fn read_method(method: &mut Item, reports: &mut TokenStream) -> Option<Member> {
     Some(Member {
         function,
         cfgs,
+        allowances: ast::allowances(&method.attributes),
         is_sound: errors.is_empty(),
         attribute: taken.path.get_ident().cloned(),
     })

@@ -3,7 +3,7 @@
 use syn::{Expr, GenericParam, LitStr, ReceiverKind, Safety};
 
 use crate::ast::{Function, Param, milliseconds};
-use crate::attr::Kind;
+use crate::attr::{Kind, Options};
 use crate::errors::{Errors, suggest};
 use crate::tokens::{find, number};
 
@@ -22,7 +22,11 @@ pub(crate) fn check(function: &Function, errors: &mut Errors) {
                 ),
             );
         }
-        self::param(param, function.kind, errors);
+        param_type(param, errors);
+        for options in param.conditional.iter().map(|(_, options)| options).chain([&param.options])
+        {
+            param_options(options, function.kind, errors);
+        }
     }
     if function.kind == Kind::Resource {
         uri(function, errors);
@@ -66,7 +70,7 @@ fn options(function: &Function, errors: &mut Errors) {
         .into_iter()
         .filter(|name| function.kind == Kind::Tool && !is_legal(&name.value()))
     {
-        errors.add(name, "a tool's name has 1 to 128 ASCII letters, digits, `_`, `-` or `.`; use `title` for a name that people read");
+        errors.add(name, "a tool's name has 1 to 128 ASCII letters, digits, `_`, `-` or `.`; give such a `name`, and a `title` for people to read");
     }
     if let Some(timeout) = function
         .options
@@ -82,8 +86,7 @@ fn options(function: &Function, errors: &mut Errors) {
     }
 }
 
-fn param(param: &Param, kind: Kind, errors: &mut Errors) {
-    let options = &param.options;
+fn param_type(param: &Param, errors: &mut Errors) {
     if let Some(keyword) = find(&param.ty, "impl") {
         errors.add(
             keyword,
@@ -95,6 +98,9 @@ fn param(param: &Param, kind: Kind, errors: &mut Errors) {
             "a call can lend only `&T` or `Option<&T>`; use an owned type here, such as `String`",
         );
     }
+}
+
+fn param_options(options: &Options, kind: Kind, errors: &mut Errors) {
     let value = |name| options.get(name).and_then(|expr| Some((expr, number(expr)?)));
     for (low, high) in [("min", "max"), ("min_len", "max_len")] {
         if let (Some((culprit, min)), Some((_, max))) = (value(low), value(high))
@@ -147,7 +153,7 @@ fn uri(function: &Function, errors: &mut Errors) {
 
 fn template(uri: &LitStr, function: &Function) -> Result<(), String> {
     let grammar =
-        regex_lite::Regex::new(r"^[a-zA-Z][a-zA-Z0-9+.-]*:([^{}\s]|\{\+?[^{}\s+#./;?&,:*]+\})*$")
+        regex_lite::Regex::new(r"^[a-zA-Z][a-zA-Z0-9+.-]*:([^{}\s]|\{\+?(\w|[^\x00-\x7F])+\})*$")
             .map_err(|error| error.to_string())?;
     if !grammar.is_match(&uri.value()) {
         return Err("expected a URI with a scheme and no spaces, whose variables are `{name}`, or `{+name}` for one with slashes".into());
