@@ -1,0 +1,27 @@
+/// Adds two integers.
+fn add(a: i64, b: i64) -> i64 {
+    a + b
+}
+/// The registry entry of the tool `add`.
+fn add_tool() -> ::mcp_runtime::__private::Tool {
+    use ::mcp_runtime::__private::{self as __mcp, probes::*};
+    let mut __signature = __mcp::Signature::new(
+        "add",
+        __mcp::Type::<__mcp::ForTool, i64>::NEW.ok().shape(),
+    );
+    let __param0 = __signature.param::<i64>("a").slot();
+    let __param1 = __signature.param::<i64>("b").slot();
+    __signature
+        .plain(move |__arguments| {
+            let __param0 = __param0.take(__arguments)?;
+            let __param1 = __param1.take(__arguments)?;
+            let __returned = __mcp::Returned::new(
+                __mcp::ForTool,
+                add(__param0, __param1),
+            );
+            __returned.ok().outcome()
+        })
+        .tool()
+        .description("Adds two integers.")
+        .read_only(true)
+}

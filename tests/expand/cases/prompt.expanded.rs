@@ -1,0 +1,30 @@
+/// Asks for a review.
+fn review(title: &str, words: Option<u32>) -> Vec<Message> {
+    turns(title, words)
+}
+/// The registry entry of the prompt `review`.
+fn review_prompt() -> ::mcp_runtime::__private::Prompt {
+    use ::mcp_runtime::__private::{self as __mcp, probes::*};
+    let mut __signature = __mcp::Signature::new(
+        "review",
+        __mcp::Type::<__mcp::ForPrompt, Vec<Message>>::NEW.ok().shape(),
+    );
+    let __param0 = __signature
+        .param::<str>("title")
+        .complete(|__typed| __mcp::suggestions(titles(__typed)))
+        .slot();
+    let __param1 = __signature.param::<Option<u32>>("words").slot();
+    __signature
+        .plain(move |__arguments| {
+            let __param0 = __param0.take(__arguments)?;
+            let __param1 = __param1.take(__arguments)?;
+            let __returned = __mcp::Returned::new(
+                __mcp::ForPrompt,
+                review(&__param0, __param1),
+            );
+            __returned.ok().outcome()
+        })
+        .prompt()
+        .description("Asks for a review.")
+        .title("Review")
+}

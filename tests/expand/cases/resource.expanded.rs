@@ -1,0 +1,27 @@
+/// One page of the manual.
+fn page(number: usize, context: &Context) -> Option<String> {
+    load(number, context)
+}
+/// The registry entry of the resource `page`.
+fn page_resource() -> ::mcp_runtime::__private::Resource {
+    use ::mcp_runtime::__private::{self as __mcp, probes::*};
+    let mut __signature = __mcp::Signature::new(
+        "page",
+        __mcp::Type::<__mcp::ForResource, Option<String>>::NEW.ok().some().shape(),
+    );
+    let __param0 = __signature.param::<usize>("number").slot();
+    let __param1 = __signature.injected::<Context>("context").slot();
+    __signature
+        .plain(move |__arguments| {
+            let __param0 = __param0.take(__arguments)?;
+            let __param1 = __param1.take(__arguments)?;
+            let __returned = __mcp::Returned::new(
+                __mcp::ForResource,
+                page(__param0, &__param1),
+            );
+            __returned.ok().some().outcome()
+        })
+        .resource("manual://pages/{number}")
+        .description("One page of the manual.")
+        .mime_type("text/markdown")
+}

@@ -1,0 +1,99 @@
+//! Toolboxes, and sets that a library exports.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use mcp_runtime::{Toolbox, toolbox};
+use serde_json::json;
+use strict_library::Shelf;
+use strict_library::mcp::tools;
+
+use crate::{names, serve, start_up_error};
+
+#[test]
+fn a_library_with_a_renamed_dependency_exports_its_entries() {
+    let shelf = Shelf(vec!["Dune".into()]);
+    let empty = Toolbox::from(Shelf(Vec::new())).prefix("empty_");
+    let mut client = serve(tools().prefix("lib_").toolbox(shelf).toolbox(empty));
+    assert_eq!(names(&mut client), ["lib_repeat", "lib_measure", "count", "empty_count"]);
+    let times =
+        json!({ "type": "integer", "minimum": 0, "description": "How often.", "maximum": 9 });
+    assert_eq!(client.tools()[0]["inputSchema"]["properties"]["times"], times);
+    for (name, arguments, expected) in [
+        ("lib_repeat", json!({ "word": "a", "times": 2 }), "aa"),
+        ("lib_measure", json!({ "span": { "from": 1, "to": 3 }, "unit": "m" }), "2m"),
+        ("count", json!({}), "1"),
+        ("empty_count", json!({}), "0"),
+    ] {
+        assert_eq!(client.call(name, arguments).unwrap().text(), expected);
+    }
+    assert_eq!(client.read("note://0").unwrap().text(), "milk");
+    let reference = json!({ "type": "ref/prompt", "name": "lib_recall" });
+    let params = json!({ "ref": reference, "argument": { "name": "note", "value": "m" } });
+    let suggested = client.request("completion/complete", params).unwrap();
+    assert_eq!(suggested["completion"]["values"], json!(["milk"]));
+}
+
+#[test]
+fn a_duplicate_across_sets_stops_the_server_and_is_named() {
+    let error = start_up_error(tools().tool(strict_library::repeat_tool()));
+    assert!(error.contains("`repeat`"), "{error}");
+}
+
+#[test]
+fn state_in_an_arc_is_shared_with_its_owner() {
+    #[derive(Default)]
+    struct Counter(AtomicU8);
+    #[toolbox]
+    impl Counter {
+        const STEP: u8 = 2;
+
+        #[tool]
+        async fn bump(&self, #[param(default = Self::STEP)] by: u8) {
+            self.0.fetch_add(by, Ordering::Relaxed);
+        }
+
+        #[tool]
+        fn step() -> u8 {
+            Self::STEP
+        }
+    }
+    let counter = Arc::new(Counter::default());
+    let mut client = serve(Arc::clone(&counter));
+    client.call("bump", json!({})).unwrap();
+    assert_eq!(counter.0.load(Ordering::Relaxed), 2);
+    assert_eq!(client.call("step", json!({})).unwrap().text(), "2");
+}
+
+#[test]
+fn generic_and_trait_impls_are_toolboxes() {
+    struct Holder<T, const N: usize>([T; N]);
+    #[toolbox]
+    impl<T, const N: usize> Holder<T, N>
+    where
+        T: Display,
+    {
+        #[tool]
+        async fn first(&self) -> String {
+            self.0[0].to_string()
+        }
+    }
+    assert_eq!(serve(Holder([7])).call("first", json!({})).unwrap().text(), "7");
+
+    trait Greet {
+        fn greet(&self, name: &str) -> String;
+    }
+    struct Greeter<'a>(&'a str);
+    #[toolbox]
+    impl Greet for Greeter<'_> {
+        #[tool]
+        fn greet(&self, name: &str) -> String {
+            format!("{}, {name}", self.0)
+        }
+    }
+    assert_eq!(
+        serve(Greeter("Hello")).call("greet", json!({ "name": "A" })).unwrap().text(),
+        "Hello, A"
+    );
+}

@@ -1,0 +1,33 @@
+use mcp_runtime::{Server, toolbox};
+
+struct Counter;
+
+#[toolbox]
+impl Counter {
+    #[tool]
+    fn bump(&mut self) {} //~
+
+    #[tool]
+    fn finish(self) {} //~
+
+    #[tool]
+    fn read(&self) {}
+
+    #[tool(name = "read")] //~
+    fn peek(&self) {}
+
+    #[tool(alias = "bump")] //~
+    fn add(&self) {}
+
+    #[tool]
+    #[prompt] //~
+    fn both(&self) {}
+
+    #[cfg(false)]
+    #[tool(name = "read")]
+    fn absent(&self) {}
+}
+
+fn main() {
+    let _ = Server::new("a", "1").toolbox(Counter);
+}
