@@ -101,6 +101,7 @@ fn unreadable_requests_are_answered_by_their_id() {
         (call_with("echo", b"{\"text\":\"\xff\xfe\"}"), -32700, "not UTF-8"),
         (call_with("echo", br#"{"text":"\ud83d"}"#), -32700, "surrogate"),
         (call_with("any", br#"{"value":1e999}"#), -32700, "out of range"),
+        (b"{\"\\u0069d\":\"last\",\"method\":\"x\",\"result\":1e999}\n".into(), -32700, "range"),
         (nested(10_000), -32600, "128 levels"),
         (call_with("echo", large.as_bytes()), -32600, "100000 bytes"),
     ] {

@@ -67,11 +67,12 @@ impl Skim {
             }
             b',' => self.end_token(),
             b':' if self.depth == 1 => {
-                let key = self.token.trim_ascii();
-                let is_id = key == br#""id""#;
+                // A key may be spelt with escapes.
+                let key: String = serde_json::from_slice(&self.token).unwrap_or_default();
+                let is_id = key == "id";
                 self.has_id |= is_id;
-                self.has_method |= key == br#""method""#;
-                self.has_outcome |= key == br#""result""# || key == br#""error""#;
+                self.has_method |= key == "method";
+                self.has_outcome |= key == "result" || key == "error";
                 self.end_token();
                 self.token_is_id = is_id;
             }
