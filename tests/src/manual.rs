@@ -22,6 +22,7 @@ pages! {
     ResourcesAndPrompts: "docs/resources-and-prompts.md",
     Stdio: "docs/stdio.md",
     Testing: "docs/testing.md",
+    Tools: "docs/tools.md",
 }
 
 #[test]
