@@ -117,6 +117,14 @@ fn a_value_is_never_repaired_twice_over_nor_for_a_branch_that_it_does_not_need()
 }
 
 #[test]
+fn repairs_that_undo_each_other_are_refused() {
+    let both =
+        json!({ "items": { "type": "number" }, "allOf": [{ "items": { "type": "string" } }] });
+    let schema = json!({ "properties": { "list": { "anyOf": [both, { "maxItems": 0 }] } } });
+    assert!(call(&mut client(echo(schema)), "echo", json!({ "list": ["0"] })).is_err());
+}
+
+#[test]
 fn rarer_keywords_are_enforced_and_explained() {
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -173,10 +173,11 @@ impl<'a> Walk<'a> {
         }
         let Some((problems, meant, named)) = best.filter(|_| !is_tied) else { return false };
         self.failed |= !problems.is_empty();
+        // Two repairs may have undone each other, which only a further walk shows.
+        self.repaired |= problems.is_empty() || *value != meant;
         if let Some(own) = &mut self.problems {
             own.append(problems);
         }
-        self.repaired |= *value != meant;
         *value = meant;
         applied.extend(named);
         true
