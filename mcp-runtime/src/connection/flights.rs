@@ -63,7 +63,7 @@ fn fail(scope: &Scope, cause: &str) {
 pub(crate) struct Work {
     connection: Arc<Connection>,
     method: Method,
-    params: Params,
+    params: Box<Params>,
     scope: Arc<Scope>,
     place: usize,
 }
@@ -72,7 +72,7 @@ impl Work {
     pub(super) fn new(
         connection: Arc<Connection>,
         method: Method,
-        params: Params,
+        params: Box<Params>,
         Context(scope): Context,
     ) -> Self {
         let mut state = lock(&connection.flights.state);
@@ -87,8 +87,11 @@ impl Work {
 
     /// Runs the call and sends its answer. With `may_block`, the first poll may run a plain function.
     pub(crate) async fn run(mut self, may_block: bool) {
-        let params = std::mem::take(&mut self.params);
-        let reply = self.connection.service.call(self.method, params, &self.scope, may_block).await;
+        let reply = self
+            .connection
+            .service
+            .call(self.method, &mut self.params, &self.scope, may_block)
+            .await;
         self.scope.exchange.end(reply);
     }
 

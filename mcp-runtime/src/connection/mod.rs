@@ -105,7 +105,7 @@ impl Connection {
         self: &Arc<Self>,
         id: &Id,
         method: &str,
-        mut params: Params,
+        mut params: Box<Params>,
         origin: &Origin,
     ) -> Result<Option<Work>, RpcError> {
         let meta = Meta::read(params.meta.take())?;

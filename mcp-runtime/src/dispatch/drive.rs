@@ -46,14 +46,14 @@ impl Service {
     pub(crate) async fn call(
         self: &Arc<Self>,
         method: Method,
-        mut params: Params,
+        params: &mut Params,
         scope: &Arc<Scope>,
         may_block: bool,
     ) -> Option<Reply> {
         let responder = self.responder(&scope.exchange.id, scope.revision);
-        let prepared = self.prepare(method, &mut params, Context(Arc::clone(scope)));
+        let prepared = self.prepare(method, params, Context(Arc::clone(scope)));
         let call =
-            match prepared.and_then(|call| self.resume(&call, &params).map(|()| Arc::new(call))) {
+            match prepared.and_then(|call| self.resume(&call, params).map(|()| Arc::new(call))) {
                 Ok(call) => call,
                 Err(error) => return Some(responder.error(error)),
             };
@@ -69,17 +69,15 @@ impl Service {
 
         let timeout = entry.timeout.or(self.limits.timeout);
         // A timer, ours or a middleware's, cannot fire on a thread that is inside the function.
-        let ending = if self.middleware.is_empty() {
-            let work = Arc::clone(&call).invoke(may_block && timeout.is_none());
-            drive(pin!(work), scope, timeout, self.limits.answer_time)
-                .instrument(span.clone())
-                .await
-        } else {
-            let work = Next::first(Arc::clone(self)).run(Call(Arc::clone(&call)));
-            drive(pin!(work), scope, timeout, self.limits.answer_time)
-                .instrument(span.clone())
-                .await
+        let work = async {
+            match self.middleware.is_empty() {
+                true => Arc::clone(&call).invoke(may_block && timeout.is_none()).await,
+                false => Next::first(Arc::clone(self)).run(Call(Arc::clone(&call))).await,
+            }
         };
+        let ending = drive(pin!(work), scope, timeout, self.limits.answer_time)
+            .instrument(span.clone())
+            .await;
         let ending = match ending {
             Ending::Returned(Ok(output)) => Ending::Returned(entry.vet(output)),
             other => other,

@@ -85,14 +85,14 @@ impl Params {
 pub(crate) struct Request {
     pub(crate) id: Id,
     pub(crate) method: String,
-    pub(crate) params: Params,
+    pub(crate) params: Box<Params>,
 }
 
 pub(crate) enum Message {
     Request(Request),
     Notification {
         method: String,
-        params: Params,
+        params: Box<Params>,
     },
     /// The client's answer to a question of ours.
     Response {
@@ -109,7 +109,6 @@ pub(crate) enum Message {
 }
 
 /// One line, or one HTTP body.
-#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub(crate) enum Incoming {
     One(Message),
     Batch(Vec<Message>),

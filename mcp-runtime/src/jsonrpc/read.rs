@@ -101,7 +101,7 @@ struct Envelope<'a> {
     version: Option<&'a RawValue>,
     id: Option<&'a RawValue>,
     method: Option<Value>,
-    params: Option<Params>,
+    params: Option<Box<Params>>,
     outcome: Option<Result<Value, Value>>,
 }
 
@@ -168,13 +168,13 @@ impl<'de> Visitor<'de> for Envelope<'de> {
     }
 }
 
-impl<'de> Deserialize<'de> for Params {
+impl<'de> Deserialize<'de> for Box<Params> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Params {
+impl<'de> Visitor<'de> for Box<Params> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

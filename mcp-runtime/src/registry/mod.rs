@@ -3,7 +3,7 @@
 mod changes;
 mod handle;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 pub use handle::Handle;
@@ -41,8 +41,8 @@ pub(crate) struct Registry {
 #[derive(Default)]
 struct Shelf {
     /// By serial number, which also serves as a cursor that survives changes.
-    entries: BTreeMap<u64, Arc<Checked>>,
-    serials: HashMap<String, u64>,
+    entries: Vec<(u64, Arc<Checked>)>,
+    by_key: HashMap<String, Arc<Checked>>,
     next_serial: u64,
 }
 
@@ -60,7 +60,7 @@ impl Registry {
         for entry in &entries {
             let list = List::of(entry.kind, entry.key());
             if let Some(key) = keys(entry).find(|key| {
-                shelves[list as usize].serials.contains_key(*key) || !new_keys.insert((list, *key))
+                shelves[list as usize].by_key.contains_key(*key) || !new_keys.insert((list, *key))
             }) {
                 return Err(format!(
                     "{} `{key}` is registered twice; rename one, or give its toolbox a prefix",
@@ -74,8 +74,10 @@ impl Registry {
                 changed.push(entry.kind);
             }
             let shelf = &mut shelves[List::of(entry.kind, entry.key()) as usize];
-            shelf.serials.extend(keys(&entry).map(|key| (key.to_owned(), shelf.next_serial)));
-            shelf.entries.insert(shelf.next_serial, Arc::new(entry));
+            let entry = Arc::new(entry);
+            keys(&entry)
+                .for_each(|key| _ = shelf.by_key.insert(key.to_owned(), Arc::clone(&entry)));
+            shelf.entries.push((shelf.next_serial, entry));
             shelf.next_serial += 1;
         }
         drop(shelves);
@@ -86,11 +88,11 @@ impl Registry {
     fn remove(&self, kind: Kind, key: &str) -> bool {
         let mut shelves = self.shelves.write().unwrap_or_else(PoisonError::into_inner);
         let shelf = &mut shelves[List::of(kind, key) as usize];
-        let Some(entry) = shelf.serials.get(key).and_then(|serial| shelf.entries.remove(serial))
-        else {
+        let Some(entry) = shelf.by_key.get(key).cloned() else {
             return false;
         };
-        keys(&entry).for_each(|key| _ = shelf.serials.remove(key));
+        keys(&entry).for_each(|key| _ = shelf.by_key.remove(key));
+        shelf.entries.retain(|(_, other)| !Arc::ptr_eq(other, &entry));
         drop(shelves);
         self.changes.list_changed(kind);
         true
@@ -102,8 +104,7 @@ impl Registry {
 
     /// The entry with this name, alias, URI or template.
     pub(crate) fn get(&self, kind: Kind, key: &str) -> Option<Arc<Checked>> {
-        let shelf = &self.read()[List::of(kind, key) as usize];
-        shelf.entries.get(shelf.serials.get(key)?).cloned()
+        self.read()[List::of(kind, key) as usize].by_key.get(key).cloned()
     }
 
     /// The resource with this URI, or else the first whose template matches it.
@@ -112,7 +113,12 @@ impl Registry {
             let matches = |entry: &&Arc<Checked>| {
                 entry.template.as_ref().is_some_and(|template| template.matches(uri))
             };
-            self.read()[List::Templates as usize].entries.values().find(matches).cloned()
+            self.read()[List::Templates as usize]
+                .entries
+                .iter()
+                .map(|(_, entry)| entry)
+                .find(matches)
+                .cloned()
         })
     }
 
@@ -125,7 +131,8 @@ impl Registry {
         size: usize,
     ) -> Option<(Vec<Arc<Checked>>, Option<u64>)> {
         let shelf = &self.read()[list as usize];
-        let mut rest = shelf.entries.range(start..);
+        let mut rest =
+            shelf.entries[shelf.entries.partition_point(|(serial, _)| *serial < start)..].iter();
         let page = rest.by_ref().take(size).map(|(_, entry)| Arc::clone(entry)).collect();
         (start == 0 || start < shelf.next_serial)
             .then(|| (page, rest.next().map(|(serial, _)| *serial)))
