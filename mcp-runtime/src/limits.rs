@@ -18,6 +18,9 @@ pub struct Limits {
     /// Levels of arrays and objects in one message. Default: 128. At most 256.
     pub nesting: usize,
     /// Calls that run at once. On stdio further calls wait; over HTTP they get 503. Default: 256.
+    ///
+    /// A plain function that runs on after a timeout or a cancellation no longer counts. Up to 4,096
+    /// of those can pile up before calls wait for them.
     pub calls_in_flight: usize,
     /// The time for a call whose function sets no `timeout`. Default: none.
     pub timeout: Option<Duration>,

@@ -134,3 +134,41 @@ async fn a_subscriber_that_falls_far_behind_is_cut_off() {
     }
     assert!((500..2000).contains(&received), "{received}");
 }
+
+#[tokio::test]
+async fn open_questions_hold_up_no_other_call() {
+    let client =
+        Client::of(server().0.limits(Limits { calls_in_flight: 2, ..Limits::default() })).await;
+    let session = client.shake_hands(Revision::V2025_11_25).await;
+    for _ in 0..5 {
+        assert_eq!(
+            session.call("ask", json!({})).await.event().await.unwrap()["method"],
+            "elicitation/create"
+        );
+    }
+    assert_eq!(client.call("whoami", json!({})).await.status(), 200);
+}
+
+#[tokio::test]
+async fn subscriptions_leave_connections_for_the_rest() {
+    let address = listen(server().0.http(Settings::new().max_clients(4))).await;
+    let client = Client::at(format!("http://{address}/mcp"));
+    let listen = || client.request("subscriptions/listen", json!({ "notifications": {} }));
+    let _open = [listen().await, listen().await, listen().await];
+    listen().await.refused(503, -32603, "streams").await;
+    assert_eq!(client.call("whoami", json!({})).await.status(), 200);
+}
+
+#[tokio::test]
+async fn a_body_is_judged_by_the_memory_that_it_would_take() {
+    let client = Client::of(server().0).await;
+    let ping = |value: String| {
+        format!(r#"{{"jsonrpc":"2.0","id":1,"method":"ping","params":{{"x":{value}}}}}"#)
+    };
+    let zeros = "0,".repeat(4_000_000);
+    let post = async |body| {
+        client.speaking(Revision::V2025_11_25).send(reqwest::Method::POST, &json!(null), body).await
+    };
+    post(ping(format!("[{zeros}0]"))).await.refused(413, -32600, "too many JSON values").await;
+    assert_eq!(post(ping(format!("\"{zeros}\""))).await.status(), 200);
+}

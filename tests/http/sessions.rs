@@ -70,7 +70,7 @@ async fn a_request_needs_no_session() {
 
 #[tokio::test]
 async fn a_session_is_its_callers_alone_until_it_is_deleted() {
-    let session = Client::of(server().0.http(with_tokens()))
+    let session = Client::of(server().0.http(with_tokens().max_clients(2)))
         .await
         .bearing("ada")
         .shake_hands(V2025_11_25)
@@ -83,6 +83,10 @@ async fn a_session_is_its_callers_alone_until_it_is_deleted() {
     }
     assert_eq!(session.request("ping", json!({})).await.status(), 200);
     assert_eq!(session.send(Method::DELETE, &Value::Null, "").await.status(), 200);
+    // Enough others to push it out of any table of sessions.
+    for _ in 0..5 {
+        session.shake_hands(V2025_11_25).await;
+    }
     session.request("ping", json!({})).await.refused(404, -32600, "session").await;
 }
 

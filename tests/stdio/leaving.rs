@@ -37,6 +37,20 @@ fn calls_that_outlast_the_grace_get_an_error() {
 }
 
 #[test]
+fn the_grace_does_not_run_out_while_the_client_is_not_reading() {
+    let mut server = server(&["grace_ms=1500", "calls=2"]);
+    for _ in 0..30 {
+        server.start_call("large_later", json!({}));
+    }
+    drop(server.take_input());
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert_eq!(
+        server.finish().0.iter().map(|reply| text(reply).len()).collect::<Vec<_>>(),
+        [200_000; 30]
+    );
+}
+
+#[test]
 fn cancelled_calls_are_not_waited_for() {
     let mut server = server(&[LONG_GRACE]);
     let id = server.start_call("block", json!({}));

@@ -110,6 +110,17 @@ fn a_cancellation_behind_a_full_queue_is_reached() {
 }
 
 #[test]
+fn a_cancelled_call_gives_up_its_place_in_the_queue() {
+    let mut server = server(&["calls=1"]);
+    let first = server.start_call("hang", json!({}));
+    let large = server.start_call("hang", json!({ "padding": "x".repeat(3_000_000) }));
+    cancel(&mut server, large);
+    server.start_call("echo", json!({ "text": "served" }));
+    cancel(&mut server, first);
+    assert_eq!(text(&server.receive()), "served");
+}
+
+#[test]
 fn log_messages_do_not_pile_up_for_a_client_that_does_not_read() {
     let mut server = server(&[]);
     let id = server.start_call("chatter", json!({ "count": 50_000 }));

@@ -43,7 +43,17 @@ fn unnamed_database(file: Option<&EnvFile>) -> Result<PathBuf> {
 }
 
 fn auth(file: Option<&EnvFile>) -> Result<Option<Auth>> {
-    let Some(switch) = setting("MCP_AUTH_REQUIRED", file)? else { return Ok(None) };
+    let Some(switch) = setting("MCP_AUTH_REQUIRED", file)? else {
+        if ["MCP_SERVER_API_KEY", "MCP_SERVER_TOKEN"]
+            .iter()
+            .any(|name| matches!(setting(name, file), Ok(Some(_))))
+        {
+            eprintln!(
+                "Warning: a key or token is set, but nothing asks for it without MCP_AUTH_REQUIRED=true."
+            );
+        }
+        return Ok(None);
+    };
     match switch.trim().to_ascii_lowercase().as_str() {
         "true" | "1" | "yes" | "on" => {}
         "false" | "0" | "no" | "off" => return Ok(None),

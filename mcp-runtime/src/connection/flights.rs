@@ -1,6 +1,6 @@
 //! Calls in flight.
 
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::Connection;
@@ -38,12 +38,13 @@ impl Flights {
         calls.iter().for_each(|scope| scope.exchange.end(None));
     }
 
-    /// Waits up to `grace` for the calls to end, then answers those that are left with an error.
-    pub(crate) fn drain(&self, grace: Duration) {
+    /// Waits up to `grace` for the calls to end, and says whether they did.
+    pub(crate) fn wait(&self, grace: Duration) -> bool {
         let mut state = lock(&self.state);
         state.is_draining = true;
-        drop(self.ended.wait_timeout_while(state, grace, |state| state.open().next().is_some()));
-        self.abandon();
+        let waited =
+            self.ended.wait_timeout_while(state, grace, |state| state.open().next().is_some());
+        !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
     }
 
     /// Answers every call with an error, which also stops it.
@@ -64,7 +65,7 @@ pub(crate) struct Work {
     connection: Arc<Connection>,
     method: Method,
     params: Box<Params>,
-    scope: Arc<Scope>,
+    pub(crate) scope: Arc<Scope>,
     place: usize,
 }
 
@@ -103,7 +104,7 @@ impl Work {
 impl Drop for Work {
     fn drop(&mut self) {
         if !self.scope.exchange.is_over() {
-            fail(&self.scope, "the call ended with an internal error; see the server's log");
+            fail(&self.scope, "the call was stopped before it finished");
         }
         let flights = &self.connection.flights;
         let mut state = lock(&flights.state);

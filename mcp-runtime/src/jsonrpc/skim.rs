@@ -12,6 +12,7 @@ const MAX_TOKEN: usize = 4096;
 pub(crate) struct Skim {
     depth: usize,
     deepest: usize,
+    values: usize,
     in_string: bool,
     escaped: bool,
     /// The top-level key or value being read.
@@ -91,12 +92,19 @@ impl Skim {
     }
 
     fn end_token(&mut self) {
+        self.values += 1;
         if std::mem::take(&mut self.token_is_id) && self.token.len() < MAX_TOKEN {
             let mut values =
                 serde_json::Deserializer::from_slice(&self.token).into_iter::<&RawValue>();
             self.id = values.next().and_then(|id| Id::new(id.ok()?.get()));
         }
         self.token.clear();
+    }
+
+    /// Roughly how many values there are.
+    #[cfg(feature = "http")]
+    pub(crate) fn values(&self) -> usize {
+        self.values
     }
 
     pub(super) fn deepest(&self) -> usize {

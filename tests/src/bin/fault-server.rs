@@ -55,6 +55,12 @@ impl Faults {
     }
 
     #[tool]
+    async fn large_later() -> String {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+        "x".repeat(200_000)
+    }
+
+    #[tool]
     fn any(value: Value) -> usize {
         value.to_string().len()
     }

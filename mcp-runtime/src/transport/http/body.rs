@@ -9,23 +9,26 @@ use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::rejection::Rejection;
+use crate::jsonrpc::Skim;
 
 /// A body this small is always read: it may be the cancellation or answer that frees the rest.
 const FREE_BYTES: usize = 64 << 10;
-/// Bodies in memory add up to this many of the largest size.
-const LARGEST_AT_ONCE: usize = 8;
+/// Messages in memory add up to this, or to four of the largest size if that is more.
+const MEMORY_BYTES: usize = 256 << 20;
+/// What one JSON value takes once it is parsed, however short its text.
+const VALUE_BYTES: usize = 80;
 
 pub(super) struct Bodies {
     limit: usize,
     patience: Duration,
+    budget: usize,
     memory: Arc<Semaphore>,
 }
 
 impl Bodies {
     pub(super) fn new(limit: usize, patience: Duration) -> Self {
-        let memory =
-            Semaphore::new(limit.saturating_mul(LARGEST_AT_ONCE).min(Semaphore::MAX_PERMITS));
-        Self { limit, patience, memory: Arc::new(memory) }
+        let budget = limit.saturating_mul(4).clamp(MEMORY_BYTES, Semaphore::MAX_PERMITS);
+        Self { limit, patience, budget, memory: Arc::new(Semaphore::new(budget)) }
     }
 
     /// The bytes, and their share of the memory, to be held until their calls end.
@@ -65,18 +68,37 @@ impl Bodies {
                 return Err(too_large());
             }
             if bytes.len() + chunk.len() > FREE_BYTES {
-                let more = Arc::clone(&self.memory)
-                    .try_acquire_many_owned(chunk.len().try_into().unwrap_or(u32::MAX));
-                let more = more.map_err(|_| {
-                    Rejection::busy("the server holds too many large messages; try again")
-                })?;
-                match &mut share {
-                    Some(share) => share.merge(more),
-                    None => share = Some(more),
-                }
+                self.reserve(chunk.len(), &mut share)?;
             }
             bytes.extend_from_slice(&chunk);
         }
+        if bytes.len() > FREE_BYTES {
+            let parsed = Skim::of(&bytes).values().saturating_mul(VALUE_BYTES);
+            if parsed > self.budget - bytes.len() {
+                let message = format!(
+                    "the message has too many JSON values: parsed, it would take over {} bytes",
+                    self.budget
+                );
+                return Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message));
+            }
+            self.reserve(parsed, &mut share)?;
+        }
         Ok((bytes, share))
+    }
+
+    fn reserve(
+        &self,
+        bytes: usize,
+        share: &mut Option<OwnedSemaphorePermit>,
+    ) -> Result<(), Rejection> {
+        let more =
+            Arc::clone(&self.memory).try_acquire_many_owned(bytes.try_into().unwrap_or(u32::MAX));
+        let more = more
+            .map_err(|_| Rejection::busy("the server holds too many large messages; try again"))?;
+        match share {
+            Some(share) => share.merge(more),
+            None => *share = Some(more),
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
+use axum::body::Bytes;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
@@ -15,7 +16,7 @@ use crate::connection::Connection;
 use crate::jsonrpc::{INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, Reply, Sink};
 use crate::protocol::MISSING_CAPABILITY;
 
-/// With this much unsent, progress and logs are skipped; with twice as much, the stream is cut.
+/// With this much unsent, progress and logs are skipped; with twice as much, a subscription is cut.
 const BACKLOG_BYTES: usize = 1 << 20;
 /// Well inside the minute after which proxies drop a quiet connection.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -31,6 +32,7 @@ pub(super) struct Channel {
     unsent: Arc<AtomicUsize>,
     /// False for a client that accepts only JSON.
     wants_stream: bool,
+    is_standing: bool,
 }
 
 /// The receiving end. It is dropped when the client goes away.
@@ -39,18 +41,48 @@ pub(super) struct Outlet {
     unsent: Arc<AtomicUsize>,
     connection: Arc<Connection>,
     is_stateless: bool,
-    /// For a stream with no end of its own: its place, and the signal that the server is stopping.
-    pub(super) standing: Option<(OwnedSemaphorePermit, watch::Receiver<bool>)>,
+    standing: Option<Standing>,
+    share: Option<Arc<Share>>,
+}
+
+/// What a stream with no end of its own needs.
+pub(super) struct Standing {
+    pub(super) _place: OwnedSemaphorePermit,
+    pub(super) stopping: watch::Receiver<bool>,
+}
+
+/// What a request holds of the server, for as long as anything of it is in memory.
+pub(super) struct Share {
+    pub(super) _slots: OwnedSemaphorePermit,
+    pub(super) _memory: Option<OwnedSemaphorePermit>,
+}
+
+/// A reply that keeps its request's share until it is written, so that unread ones cannot pile up.
+struct Unwritten(Vec<u8>, #[expect(dead_code, reason = "held")] Arc<Share>);
+
+impl AsRef<[u8]> for Unwritten {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 pub(super) fn open(
     connection: Arc<Connection>,
     is_stateless: bool,
     wants_stream: bool,
+    standing: Option<Standing>,
 ) -> (Arc<Channel>, Outlet) {
     let ((sender, receiver), unsent) = (mpsc::unbounded_channel(), Arc::default());
-    let channel = Channel { sender, unsent: Arc::clone(&unsent), wants_stream };
-    (Arc::new(channel), Outlet { receiver, unsent, connection, is_stateless, standing: None })
+    let channel = Channel {
+        sender,
+        unsent: Arc::clone(&unsent),
+        wants_stream,
+        is_standing: standing.is_some(),
+    };
+    (
+        Arc::new(channel),
+        Outlet { receiver, unsent, connection, is_stateless, standing, share: None },
+    )
 }
 
 impl Channel {
@@ -62,7 +94,8 @@ impl Channel {
 
 impl Sink for Channel {
     fn send(&self, message: Vec<u8>) {
-        let is_hopeless = self.unsent.fetch_add(message.len(), Relaxed) > 2 * BACKLOG_BYTES;
+        let is_hopeless =
+            self.unsent.fetch_add(message.len(), Relaxed) > 2 * BACKLOG_BYTES && self.is_standing;
         let _ =
             self.sender.send(if is_hopeless { Outgoing::Cut } else { Outgoing::Message(message) });
     }
@@ -79,14 +112,22 @@ impl Sink for Channel {
 impl Outlet {
     /// Waits for the first message, since an error decides the status. A call that stays quiet
     /// becomes a stream too, whose keep-alives stop proxies from timing out.
-    pub(super) async fn respond(mut self, has_requests: bool, wants_stream: bool) -> Response {
+    pub(super) async fn respond(
+        mut self,
+        share: Arc<Share>,
+        has_requests: bool,
+        wants_stream: bool,
+    ) -> Response {
+        self.share = self.standing.is_some().then(|| Arc::clone(&share));
         let first = tokio::select! {
             biased;
             first = self.receiver.recv() => first,
             () = tokio::time::sleep(KEEP_ALIVE), if wants_stream => return self.stream(None),
         };
         match first {
-            Some(Outgoing::Reply(reply)) => json(self.status(reply.error_code), reply.json),
+            Some(Outgoing::Reply(reply)) => {
+                json(self.status(reply.error_code), Bytes::from_owner(Unwritten(reply.json, share)))
+            }
             // A cancelled request has no answer, and only a stream can be empty.
             None if !has_requests => StatusCode::ACCEPTED.into_response(),
             first => self.stream(first),
@@ -137,7 +178,7 @@ impl Outlet {
     }
 
     async fn next(&mut self) -> Option<Outgoing> {
-        if let Some((_, stopping)) = &mut self.standing {
+        if let Some(Standing { stopping, .. }) = &mut self.standing {
             tokio::select! {
                 next = self.receiver.recv() => return next,
                 _ = stopping.wait_for(|is_stopping| *is_stopping) => self.connection.hang_up(),

@@ -1,7 +1,6 @@
 //! The MCP endpoint: POST, and the handshake era's GET and DELETE.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -10,45 +9,37 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method as Verb, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::body::Bodies;
-use super::channel::{self, Channel};
+use super::capacity::Capacity;
+use super::channel::{self, Share};
 use super::gate::{Gate, METADATA_PATH};
+use super::plan::Plan;
 use super::rejection::{Rejection, json};
 use super::sessions::{self, Sessions};
 use super::{Settings, headers};
 use crate::Error;
-use crate::connection::{Connection, Origin, Work};
+use crate::connection::{Connection, Origin};
 use crate::context::{Caller, Handshake};
-use crate::dispatch::{Method, Service};
-use crate::jsonrpc::{self, Incoming, Message, PARSE_ERROR, Request, RpcError};
+use crate::dispatch::Service;
+use crate::jsonrpc::{self, Incoming, Message, PARSE_ERROR, RpcError};
 use crate::protocol::Revision;
-
-/// How long a call waits at the limit of calls in flight, so that a short burst is not refused.
-const SLOT_PATIENCE: Duration = Duration::from_millis(500);
 
 pub(crate) struct Endpoint {
     service: Arc<Service>,
     gate: Gate,
     bodies: Bodies,
-    sessions: Sessions,
-    calls: Arc<Semaphore>,
-    streams: Arc<Semaphore>,
-    stopping: watch::Sender<bool>,
+    pub(super) sessions: Sessions,
+    pub(super) capacity: Arc<Capacity>,
 }
 
 impl Endpoint {
     pub(crate) fn new(service: Arc<Service>, settings: Settings) -> Result<Arc<Self>, Error> {
-        let slots = |count: usize| {
-            Arc::new(Semaphore::new(count.min(u32::MAX as usize).min(Semaphore::MAX_PERMITS)))
-        };
         Ok(Arc::new(Self {
             bodies: Bodies::new(service.limits.message_bytes, settings.patience),
             sessions: Sessions::new(Arc::clone(&service), settings.clients),
-            calls: slots(service.limits.calls_in_flight),
-            streams: slots(settings.clients),
-            stopping: watch::Sender::new(false),
+            capacity: Arc::new(Capacity::new(&service.limits, settings.clients)),
             gate: Gate::new(settings).map_err(Error::new)?,
             service,
         }))
@@ -71,20 +62,6 @@ impl Endpoint {
             "/mcp",
             any(async move |request: axum::extract::Request| self.handle(request).await),
         )
-    }
-
-    /// Ends streams and questions, which would never end by themselves.
-    pub(super) fn begin_stop(&self) {
-        self.stopping.send_replace(true);
-        self.sessions.hang_up_all();
-    }
-
-    /// Waits for the calls in flight, those whose client has gone too.
-    pub(super) async fn calls_ended(&self) {
-        let _ = self
-            .calls
-            .acquire_many(self.service.limits.calls_in_flight.try_into().unwrap_or(u32::MAX))
-            .await;
     }
 
     async fn handle(&self, request: axum::extract::Request) -> Response {
@@ -122,21 +99,11 @@ impl Endpoint {
 
     /// A new stream takes the place of the session's last, which may be dead without anyone knowing.
     fn stream_changes(&self, connection: Arc<Connection>) -> Result<Response, Rejection> {
-        let (channel, mut outlet) = channel::open(Arc::clone(&connection), false, true);
-        outlet.standing = Some(self.stream_place()?);
+        let (channel, outlet) =
+            channel::open(Arc::clone(&connection), false, true, Some(self.capacity.standing()?));
         connection.subscriptions.want_all_lists();
         connection.subscriptions.standing().attach(channel, None);
         Ok(outlet.into_stream())
-    }
-
-    fn stream_place(&self) -> Result<(OwnedSemaphorePermit, watch::Receiver<bool>), Rejection> {
-        let place = Arc::clone(&self.streams).try_acquire_owned();
-        Ok((
-            place.map_err(|_| {
-                Rejection::busy("the server is at its limit of open streams; try again")
-            })?,
-            self.stopping.subscribe(),
-        ))
     }
 
     async fn post(
@@ -182,7 +149,7 @@ impl Endpoint {
         caller: Option<Caller>,
         memory: Option<OwnedSemaphorePermit>,
     ) -> Result<Response, Rejection> {
-        let plan = self.inspect(headers, &incoming, caller.as_ref())?;
+        let plan = Plan::of(&incoming, headers, caller.as_ref(), &self.service, &self.gate)?;
         let connection = match session.filter(|_| !plan.is_stateless && !plan.is_handshake) {
             Some(id) => self.sessions.find(id, caller.as_ref())?,
             None => self.passing_connection(&plan),
@@ -201,18 +168,13 @@ impl Endpoint {
             }
             other => other,
         };
-        let slots = tokio::time::timeout(
-            SLOT_PATIENCE,
-            Arc::clone(&self.calls).acquire_many_owned(plan.calls),
-        );
-        let slots = slots.await.map_err(|_| {
-            Rejection::busy("the server is at its limit of calls in flight; try again")
-        })?;
+        let share =
+            Arc::new(Share { _slots: self.capacity.slots(plan.calls).await?, _memory: memory });
 
         let wants_stream = accepts(headers, "text/event-stream");
-        let (channel, mut outlet) =
-            channel::open(Arc::clone(&connection), plan.is_stateless, wants_stream);
-        outlet.standing = plan.is_subscription.then(|| self.stream_place()).transpose()?;
+        let standing = plan.is_subscription.then(|| self.capacity.standing()).transpose()?;
+        let (channel, outlet) =
+            channel::open(Arc::clone(&connection), plan.is_stateless, wants_stream, standing);
         let origin = Origin { sink: Arc::clone(&channel) as _, caller };
         let calls = connection.receive(incoming, &origin);
         let session = connection
@@ -221,47 +183,17 @@ impl Endpoint {
             .filter(|_| plan.is_handshake)
             .map(|handshake| sessions::new_id(&handshake, origin.caller.as_ref()));
         drop(origin);
-        self.spawn(calls, (slots, memory), Some(channel).filter(|_| !plan.is_stateless));
+        let outlives = Some(channel).filter(|_| !plan.is_stateless);
+        calls
+            .into_iter()
+            .for_each(|work| self.capacity.run(work, Arc::clone(&share), outlives.clone()));
+        drop(outlives);
 
-        let mut response = outlet.respond(plan.calls > 0, wants_stream).await;
+        let mut response = outlet.respond(share, plan.calls > 0, wants_stream).await;
         if let Some(id) = session.and_then(|id| HeaderValue::try_from(id).ok()) {
             response.headers_mut().insert(sessions::HEADER, id);
         }
         Ok(response)
-    }
-
-    /// Checks headers and scopes, and finds what the messages will need.
-    fn inspect(
-        &self,
-        headers: &HeaderMap,
-        incoming: &Incoming,
-        caller: Option<&Caller>,
-    ) -> Result<Plan, Rejection> {
-        let messages = match incoming {
-            Incoming::One(message) => std::slice::from_ref(message),
-            Incoming::Batch(messages) => messages,
-        };
-        let mut plan = Plan::default();
-        for message in messages {
-            let Message::Request(request @ Request { method, params, .. }) = message else {
-                continue;
-            };
-            let is_stateless = headers::check(headers, request)?;
-            plan.is_stateless |= is_stateless;
-            plan.is_handshake |=
-                !is_stateless && method == "initialize" && matches!(incoming, Incoming::One(_));
-            plan.is_subscription |= is_stateless && method == "subscriptions/listen";
-            let Some(method) = Method::parse(method) else { continue };
-            plan.calls += 1;
-            // An unknown entry is dispatch's to report.
-            if let Ok(entry) = self.service.target(method, params, Revision::LAST_HANDSHAKE) {
-                self.gate.authorize(caller, &entry.scopes)?;
-                headers::check_arguments(headers, request, &entry, is_stateless)?;
-            }
-        }
-        plan.revision = headers::revision(headers)?;
-        plan.is_stateless |= plan.revision.is_some_and(Revision::is_stateless);
-        Ok(plan)
     }
 
     /// A connection for one request that has no session.
@@ -278,41 +210,6 @@ impl Endpoint {
         }
         connection
     }
-
-    /// `outlives` is the channel of calls that go on when their client has gone. They do so for a
-    /// bounded time, since one may be waiting for an answer that will never come.
-    fn spawn(
-        &self,
-        calls: Vec<Work>,
-        held: impl Send + Sync + 'static,
-        outlives: Option<Arc<Channel>>,
-    ) {
-        let (held, orphan_time) = (Arc::new(held), self.service.limits.answer_time);
-        for work in calls {
-            let (held, channel) = (Arc::clone(&held), outlives.clone());
-            tokio::spawn(async move {
-                let orphaned = async {
-                    let Some(channel) = channel else { return std::future::pending().await };
-                    channel.closed().await;
-                    tokio::time::sleep(orphan_time).await;
-                };
-                tokio::select! {
-                    biased;
-                    () = work.run(false) => drop(held),
-                    () = orphaned => {}
-                }
-            });
-        }
-    }
-}
-
-#[derive(Default)]
-struct Plan {
-    revision: Option<Revision>,
-    is_stateless: bool,
-    is_handshake: bool,
-    is_subscription: bool,
-    calls: u32,
 }
 
 fn accepts(headers: &HeaderMap, media_type: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Listening on an address, until a signal.
 
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,11 +13,15 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 use tokio_io_timeout::TimeoutStream;
 
 use super::{Endpoint, Settings};
 use crate::Error;
 use crate::dispatch::Service;
+
+/// The time that errors for abandoned calls get to go out.
+const LAST_WRITES: Duration = Duration::from_secs(1);
 
 pub(crate) async fn serve(
     service: Arc<Service>,
@@ -47,16 +52,20 @@ pub(crate) async fn serve(
         () = accept(listener, router, Arc::new(places), patience, &connections) => {}
         () = stop => {}
     }
-    endpoint.begin_stop();
-    let finished = async {
+    // Streams and questions would never end by themselves.
+    endpoint.capacity.end_streams();
+    endpoint.sessions.hang_up_all();
+    let mut finished = pin!(async {
         connections.shutdown().await;
-        endpoint.calls_ended().await;
-    };
-    if tokio::time::timeout(service.limits.shutdown_grace, finished).await.is_err() {
+        endpoint.capacity.calls_ended().await;
+    });
+    if timeout(service.limits.shutdown_grace, &mut finished).await.is_err() {
         tracing::warn!(
-            "stopping with calls still in flight after {:?}",
+            "failing the calls still in flight after {:?}",
             service.limits.shutdown_grace
         );
+        endpoint.capacity.abandon_calls();
+        let _ = timeout(LAST_WRITES, finished).await;
     }
     Ok(())
 }

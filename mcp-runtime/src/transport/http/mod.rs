@@ -1,10 +1,11 @@
 //! Streamable HTTP on axum.
 //!
-//! A request passes `gate` (host, origin, token), `body` and `headers`, finds its connection in
-//! `sessions`, and is answered through `channel`, as plain JSON or as a stream.
+//! A request passes `gate` (host, origin, token), `body` and `plan`, finds its connection in
+//! `sessions` and its room in `capacity`, and is answered through `channel`, as plain JSON or as a stream.
 
 mod auth;
 mod body;
+mod capacity;
 mod channel;
 mod endpoint;
 mod gate;
@@ -12,6 +13,7 @@ mod headers;
 #[cfg(feature = "jwt")]
 mod jwt;
 mod listen;
+mod plan;
 mod rejection;
 mod sessions;
 mod settings;

@@ -4,7 +4,7 @@
 //! needs no secret: it holds only what the client declared, and is no credential. Its checksum
 //! covers the caller, so a caller who has another's id finds no session.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -22,17 +22,20 @@ use crate::seal::{digest, random_token};
 use crate::sync::lock;
 
 pub(super) const HEADER: &str = "mcp-session-id";
+/// An ended session is refused until at least this many more have ended.
+const ENDED_REMEMBERED: usize = 50_000;
 
 /// What this replica remembers: calls in flight, open questions, subscriptions and the log level.
 pub(super) struct Sessions {
     service: Arc<Service>,
     limit: usize,
     known: Mutex<HashMap<String, Session>>,
+    /// The checksums of sessions that their clients ended: the newest, and the set before those.
+    ended: Mutex<[HashSet<String>; 2]>,
 }
 
 struct Session {
-    /// `None` once the client has ended it.
-    connection: Option<Arc<Connection>>,
+    connection: Arc<Connection>,
     last_used: Instant,
 }
 
@@ -73,7 +76,7 @@ fn not_found() -> Rejection {
 
 impl Sessions {
     pub(super) fn new(service: Arc<Service>, limit: usize) -> Self {
-        Self { service, limit, known: Mutex::default() }
+        Self { service, limit, known: Mutex::default(), ended: Mutex::default() }
     }
 
     pub(super) fn find(
@@ -85,7 +88,10 @@ impl Sessions {
         let mut known = lock(&self.known);
         if let Some(session) = known.get_mut(id) {
             session.last_used = Instant::now();
-            return session.connection.clone().ok_or_else(not_found);
+            return Ok(Arc::clone(&session.connection));
+        }
+        if lock(&self.ended).iter().any(|ended| ended.contains(last_part(id))) {
+            return Err(not_found());
         }
         if known.len() >= self.limit && !forget_some(&mut known) {
             return Err(Rejection::busy(
@@ -96,33 +102,38 @@ impl Sessions {
         connection.peer.greet(handshake);
         known.insert(
             id.to_owned(),
-            Session { connection: Some(Arc::clone(&connection)), last_used: Instant::now() },
+            Session { connection: Arc::clone(&connection), last_used: Instant::now() },
         );
         Ok(connection)
     }
 
     pub(super) fn end(&self, id: &str, caller: Option<&Caller>) -> Result<(), Rejection> {
         let connection = self.find(id, caller)?;
-        lock(&self.known)
-            .insert(id.to_owned(), Session { connection: None, last_used: Instant::now() });
+        {
+            let (mut known, mut ended) = (lock(&self.known), lock(&self.ended));
+            if ended[0].len() >= ENDED_REMEMBERED {
+                ended[1] = std::mem::take(&mut ended[0]);
+            }
+            ended[0].insert(last_part(id).to_owned());
+            known.remove(id);
+        }
         connection.hang_up();
         connection.flights.abandon();
         Ok(())
     }
 
     pub(super) fn hang_up_all(&self) {
-        lock(&self.known)
-            .values()
-            .filter_map(|session| session.connection.as_ref())
-            .for_each(|connection| connection.hang_up());
+        lock(&self.known).values().for_each(|session| session.connection.hang_up());
     }
+}
+
+fn last_part(id: &str) -> &str {
+    id.rsplit('.').next().unwrap_or(id)
 }
 
 /// Forgets the older half of the sessions that have no call or stream open. False if there is none.
 fn forget_some(known: &mut HashMap<String, Session>) -> bool {
-    let is_idle = |session: &Session| {
-        session.connection.as_ref().is_none_or(|connection| Arc::strong_count(connection) == 1)
-    };
+    let is_idle = |session: &Session| Arc::strong_count(&session.connection) == 1;
     let mut times: Vec<_> = known
         .values()
         .filter(|session| is_idle(session))

@@ -59,9 +59,10 @@ impl Settings {
         self
     }
 
-    /// Bounds open connections, subscription streams and remembered sessions, each. Default: 4,096.
+    /// Bounds open connections, and remembered sessions. Subscriptions and open questions may take
+    /// three quarters of it. Default: 4,096.
     pub fn max_clients(mut self, clients: usize) -> Self {
-        self.clients = clients;
+        self.clients = clients.max(1);
         self
     }
 

@@ -3,12 +3,16 @@
 //! Past the limit of calls in flight, reading goes on, because a cancellation or a client's reply
 //! may be what frees a slot. Only when the queue is full too does the reader wait.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::task::Poll;
 use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::outbox::Outbox;
+use crate::context::Exchange;
 use crate::jsonrpc::Sink;
 use crate::sync::lock;
 
@@ -69,8 +73,14 @@ impl Admission {
 }
 
 impl Ticket {
-    pub(super) async fn wait(self) -> OwnedSemaphorePermit {
-        Arc::clone(&self.shared.slots).acquire_owned().await.expect("the semaphore is never closed")
+    /// The call's slot; `None` as soon as it is cancelled, which frees its place.
+    pub(super) async fn wait(self, exchange: &Exchange) -> Option<OwnedSemaphorePermit> {
+        let mut slot = pin!(Arc::clone(&self.shared.slots).acquire_owned());
+        poll_fn(|task| match exchange.watch(task.waker()) {
+            true => slot.as_mut().poll(task).map(Result::ok),
+            false => Poll::Ready(None),
+        })
+        .await
     }
 }
 

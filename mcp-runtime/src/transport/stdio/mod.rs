@@ -142,8 +142,9 @@ impl Stdio {
             self.runtime.spawn(hold_slot(Box::pin(work.run(false)), slot, outbox));
         } else if let Some(ticket) = self.admission.queue(size, &self.outbox) {
             self.runtime.spawn(async move {
-                let slot = ticket.wait().await;
-                hold_slot(Box::pin(work.run(false)), slot, outbox).await;
+                if let Some(slot) = ticket.wait(&work.scope.exchange).await {
+                    hold_slot(Box::pin(work.run(false)), slot, outbox).await;
+                }
             });
         } else {
             work.refuse("the server is busy: it is at its limit of calls in flight, and none has finished lately");
@@ -152,7 +153,13 @@ impl Stdio {
 
     fn finish(&self, result: io::Result<()>) {
         self.connection.hang_up();
-        self.connection.flights.drain(self.connection.service.limits.shutdown_grace);
+        let (flights, grace) =
+            (&self.connection.flights, self.connection.service.limits.shutdown_grace);
+        // Calls that wait only for the client to read are not late.
+        while !flights.wait(grace) && self.outbox.is_backlogged() {
+            self.outbox.wait_for_room();
+        }
+        flights.abandon();
         self.outbox.wait_until_written();
         self.stop(result);
     }
