@@ -87,6 +87,8 @@ const SIGNALS: &[(Category, &str, Place, f64, f64)] = &[
     (Resume, "resume_title", Title, 3.5, 1.0),
     (Resume, "resume_person", Title, 1.5, 1.0),
     (Resume, "resume_section", Heading, 2.0, 5.0),
+    (Resume, "resume_aside", Heading, 0.7, 4.0),
+    (Resume, "resume_contact", Opening, 0.9, 1.0),
     (Resume, "resume_field", Body, 0.6, 7.0),
     (Resume, "resume_period", Body, 0.7, 3.0),
     (Report, "report_title", Title, 8.0, 1.0),
@@ -95,11 +97,14 @@ const SIGNALS: &[(Category, &str, Place, f64, f64)] = &[
     (Report, "report_outline", Repeated, 0.25, 8.0),
     (Report, "report_voice", Repeated, 1.5, 3.0),
     (Report, "report_section", Heading, 1.3, 6.0),
+    (Report, "report_aside", Heading, 0.5, 4.0),
     (Report, "report_phrase", Body, 0.6, 8.0),
+    (Report, "report_statistic", Repeated, 0.3, 12.0),
     (Report, "report_figure", Repeated, 0.15, 12.0),
     (Other, "article_title", Title, 12.0, 1.0),
     (Other, "article_voice", Body, 1.0, 4.0),
     (Other, "article_section", Heading, 1.0, 3.0),
+    (Other, "other_genre", Repeated, 1.5, 6.0),
     (Other, "article_reader", Repeated, 0.15, 16.0),
     (Other, "article_on_genre", Repeated, 1.1, 8.0),
 ];
@@ -128,8 +133,13 @@ pub(super) fn classify(doc: &Document) -> Classification {
             distinct(doc, hits).iter().take(3).map(|hit| doc.quote(hit).to_owned()).collect();
         evidence.push(Evidence { category, signal: signal.to_owned(), quotes });
     }
+    let shows = |signal: &str| evidence.iter().any(|found| found.signal == signal);
+    // Advice borrows a resume's headings, but has nobody's dates or address under them.
+    if shows("article_on_genre") && !shows("resume_period") && !shows("resume_contact") {
+        points[Resume as usize] *= 0.4;
+    }
     // However many sample clauses or sections a guide quotes, its title says what it is.
-    if evidence.iter().any(|found| found.signal == "article_title") {
+    if shows("article_title") {
         points[..Other as usize].iter_mut().for_each(|points| *points *= 0.7);
     }
     let of = |category: Category| points[category as usize];
@@ -176,10 +186,16 @@ fn hits(doc: &Document, signal: &str, place: Place, sample: &Span) -> Vec<Span> 
     if place == Repeated { found } else { distinct(doc, found) }
 }
 
-/// The lines that may be the title: a marked one, or else the short lines of a cover.
+/// The lines that may be the title: the first headings, or else the short lines of a cover.
 fn titles<'a>(doc: &'a Document, signal: &str) -> impl Iterator<Item = Span> + 'a {
     let marked = doc.blocks[0].kind == Kind::Heading;
-    let lines = if marked || signal == "article_title" { 1 } else { 4 };
+    let headings =
+        doc.blocks.iter().take(3).take_while(|block| block.kind == Kind::Heading).count();
+    let lines = match signal {
+        "article_title" => 1,
+        _ if marked => headings,
+        _ => 4,
+    };
     let is_title = move |span: &Span| {
         span.len() < 200 && (marked || !rule("class.sentence").is_match(doc.lower(span)))
     };

@@ -68,7 +68,13 @@ fn whole(doc: &Document, budget: &Budget) -> Option<String> {
 
 fn choose(doc: &Document, topic: &[Keyword], budget: &Budget) -> String {
     let ranked = rank(doc, topic, budget);
-    let title = title(doc).filter(|title| (budget.size)(doc.lower(title)) * 2 <= budget.enough);
+    let best = ranked[0].1;
+    let fits = |spans: &[&Span]| (budget.size)(&join(doc, spans)) <= budget.most;
+    // The title gives way to a best sentence that only fits without it.
+    let title = title(doc).filter(|title| {
+        (budget.size)(doc.lower(title)) * 2 <= budget.enough
+            && (fits(&[title, best]) || !fits(&[best]))
+    });
     let mut chosen = Vec::from_iter(title);
     let mut summary = join(doc, &chosen);
     for &(score, sentence) in &ranked {
@@ -87,7 +93,6 @@ fn choose(doc: &Document, topic: &[Keyword], budget: &Budget) -> String {
             (chosen, summary) = (trial, joined);
         }
     }
-    let best = ranked[0].1;
     // A scrap is no summary of a text whose real sentences are all too long.
     let scrap =
         chosen.len() == usize::from(title.is_some()) || (budget.size)(&summary) * 4 < budget.enough;

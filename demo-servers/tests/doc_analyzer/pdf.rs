@@ -114,6 +114,21 @@ fn streams_are_limited_in_total() {
 }
 
 #[test]
+fn object_streams_are_limited_in_total_even_if_they_hold_no_objects() {
+    // lopdf leaves object streams out when it saves, so they get their type afterwards.
+    let kind = dictionary! { "Type" => "ObjSt_", "Filter" => "RunLengthDecode" };
+    let stream = Stream::new(kind, [129, b' '].repeat(40 << 13));
+    let mut large = pdf(&[TEXT]);
+    large.add_object(stream.clone());
+    large.add_object(stream);
+    let mut bytes = saved(large);
+    while let Some(at) = bytes.windows(6).position(|word| word == b"ObjSt_") {
+        bytes[at + 5] = b'm';
+    }
+    assert_refused(analyze_bytes("a.pdf", &bytes), "unpacks to more than the limit");
+}
+
+#[test]
 fn a_stream_counts_each_time_that_a_page_lists_it() {
     let mut bomb = pdf(&[TEXT]);
     let stream = bomb.add_object(Stream::new(dictionary! {}, vec![b' '; 1 << 20]));

@@ -53,6 +53,17 @@ fn an_english_summary_unwraps_lines_and_does_not_stop_at_abbreviations() {
 }
 
 #[test]
+fn the_title_gives_way_to_a_best_sentence_that_only_fits_alone() {
+    let best = format!("本文介绍{}的设计。", "雨水花园、".repeat(23));
+    assert_eq!(
+        summary(&format!(
+            "# 雨水花园的设计与维护方法\n\n{best}那天的晚饭推迟了很久，家里人都很着急。"
+        )),
+        best
+    );
+}
+
+#[test]
 fn a_sentence_over_the_budget_is_cut_and_marked() {
     let chinese = summary(&"雨水花园能够滞留雨水，".repeat(30));
     assert!(

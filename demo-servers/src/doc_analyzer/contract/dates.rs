@@ -11,8 +11,28 @@ pub(super) fn find(doc: &Document) -> Vec<Span> {
     rule("date.any").find_iter(&doc.lower).map(|found| found.range()).collect()
 }
 
-/// The day that a date names; `None` if there is no such day or, as with 01/02/2024, two.
-pub(super) fn parse(text: &str) -> Option<Date> {
+/// How a text writes dates such as 01/02/2024.
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    MonthFirst,
+    DayFirst,
+}
+
+/// The one order in which all of a text's dates can be read, as 07/31/2024 shows.
+pub(super) fn order(doc: &Document, dates: &[Span]) -> Option<Order> {
+    let texts = || dates.iter().take(200).map(|date| doc.lower(date));
+    let refutes = |order| {
+        texts().any(|text| parse(text, Some(order)).is_none() && parse(text, None).is_some())
+    };
+    match (refutes(Order::DayFirst), refutes(Order::MonthFirst)) {
+        (true, false) => Some(Order::MonthFirst),
+        (false, true) => Some(Order::DayFirst),
+        _ => None,
+    }
+}
+
+/// The day that a date names; `None` if there is no such day or, for want of an order, two.
+pub(super) fn parse(text: &str, order: Option<Order>) -> Option<Date> {
     let fields: Vec<&str> =
         rule("date.field").find_iter(text).map(|field| field.as_str()).collect();
     let [first, second, third] = fields[..] else { return None };
@@ -24,9 +44,10 @@ pub(super) fn parse(text: &str) -> Option<Date> {
     } else if first.chars().count() == 4 {
         (first, second, third)
     } else {
-        return match (date(third, first, second), date(third, second, first)) {
-            (Some(one), Some(other)) if one != other => None,
-            (one, other) => one.or(other),
+        return match (order, date(third, first, second), date(third, second, first)) {
+            (Some(Order::MonthFirst), date, _) | (Some(Order::DayFirst), _, date) => date,
+            (None, Some(one), Some(other)) if one != other => None,
+            (None, one, other) => one.or(other),
         };
     };
     date(year, month, day)

@@ -11,10 +11,14 @@ pub(super) fn find(doc: &Document) -> Option<String> {
         doc.sentences_with(cue).filter(|(sentence, _)| choice.is_match(doc.lower(&sentence.span)));
     let mut sentences: Vec<_> = choices.take(200).map(|(sentence, _)| &sentence.span).collect();
     sentences.sort_by_cached_key(|span| [whole, plain].map(|sign| !sign.is_match(doc.lower(span))));
-    sentences.into_iter().find_map(|span| jurisdiction(doc, span))
+    let under_heading = || Some(rule("law.heading").captures(&doc.lower)?.get(1)?.range());
+    let span =
+        sentences.into_iter().find_map(|span| jurisdiction(doc, span)).or_else(under_heading)?;
+    let listed = key("place.names", doc.lower(&span));
+    Some(listed.map_or_else(|| title_case(&doc.plain(&span)), str::to_owned))
 }
 
-fn jurisdiction(doc: &Document, sentence: &Span) -> Option<String> {
+fn jurisdiction(doc: &Document, sentence: &Span) -> Option<Span> {
     let lower = doc.lower(sentence);
     let named = |pattern, haystack| {
         let mut names = rule(pattern).captures_iter(haystack).filter_map(|found| {
@@ -28,11 +32,9 @@ fn jurisdiction(doc: &Document, sentence: &Span) -> Option<String> {
         let state = federal(first.as_str()).then(|| rule("law.state").captures(lower)?.get(1));
         Some(shift(state.flatten().unwrap_or(first).range(), sentence.start))
     };
-    let span = named("law.known", lower)
+    named("law.known", lower)
         .or_else(|| named("law.unlisted", &doc.text[sentence.clone()]))
-        .or_else(|| named("law.thereof", lower))?;
-    let name = doc.lower(&span);
-    Some(key("place.names", name).map_or_else(|| title_case(&doc.plain(&span)), str::to_owned))
+        .or_else(|| named("law.thereof", lower))
 }
 
 fn title_case(name: &str) -> String {

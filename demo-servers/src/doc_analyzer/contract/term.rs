@@ -23,10 +23,11 @@ pub(super) struct Term {
 }
 
 pub(super) fn find(doc: &Document) -> Term {
-    let dates = Dates { doc, spans: dates::find(doc) };
+    let spans = dates::find(doc);
+    let dates = Dates { doc, order: dates::order(doc, &spans), spans };
     let mut unreadable = Vec::new();
     let mut read = |span: &Span| {
-        let date = dates::parse(doc.lower(span));
+        let date = dates::parse(doc.lower(span), dates.order);
         unreadable.extend(date.is_none().then(|| doc.plain(span)));
         date
     };
@@ -44,6 +45,7 @@ pub(super) fn find(doc: &Document) -> Term {
 struct Dates<'a> {
     doc: &'a Document<'a>,
     spans: Vec<Span>,
+    order: Option<dates::Order>,
 }
 
 impl Dates<'_> {
@@ -61,7 +63,7 @@ impl Dates<'_> {
         self.doc.lower(&self.doc.after(date.end, 100))
     }
 
-    /// The dates that follow a cue, leaving out those of probation, warranties and the like.
+    /// The dates that follow a cue, leaving out those of probation, earlier contracts and the like.
     fn led_by(&self, cue: &str) -> impl Iterator<Item = &Span> {
         let (cue, other) = (rule(cue), rule("term.other_period"));
         self.spans.iter().filter(move |date| {
@@ -99,10 +101,11 @@ impl Dates<'_> {
         let signed = self
             .led_by("effective.signed")
             .take(20)
-            .max_by_key(|date| dates::parse(self.doc.lower(date)));
+            .max_by_key(|date| dates::parse(self.doc.lower(date), self.order));
         let on_signing = signed.or(made).filter(|_| rule("effective.on_signing").is_match(text));
-        (on_signing.map(|date| (date, Basis::Stated)))
-            .or_else(|| self.led_by("term.start").next().map(|date| (date, Basis::TermStart)))
+        let on_making = made.filter(|_| rule("effective.on_making").is_match(text));
+        (on_signing.or(on_making).map(|date| (date, Basis::Stated)))
+            .or_else(|| self.term_start().map(|date| (date, Basis::TermStart)))
             .or_else(|| {
                 made.or(signed).or_else(|| self.dateline()).map(|date| (date, Basis::Signing))
             })
@@ -113,6 +116,12 @@ impl Dates<'_> {
         self.spans
             .first()
             .filter(|date| self.doc.blocks.iter().take(8).any(|block| block.span == **date))
+    }
+
+    fn term_start(&self) -> Option<&Span> {
+        let named = rule("term.start_after");
+        (self.led_by("term.start").next())
+            .or_else(|| self.spans.iter().find(|date| named.is_match(self.trail(date))))
     }
 
     fn term_end(&self) -> Option<&Span> {

@@ -2,13 +2,14 @@
 //!
 //! hayro knows fonts and Chinese encodings but unpacks without limit, so lopdf unpacks first.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::{Context, InterpreterCache, InterpreterSettings, interpret_page};
 use kurbo::{Affine, Rect};
-use lopdf::{DecompressError, Error, LoadOptions, Object};
+use lopdf::{DecompressError, Error, LoadOptions, Object, ObjectId};
 
 use super::canvas::{Canvas, MAX_STEPS, MAX_TIME, TooComplex};
 use super::{Extracted, MAX_UNPACKED, too_large_unpacked};
@@ -26,13 +27,36 @@ pub(super) fn text(bytes: &[u8]) -> Result<Extracted> {
     })
 }
 
-/// The same PDF, decrypted, with its streams unpacked and its images emptied.
-fn unpack(bytes: &[u8]) -> Result<Vec<u8>> {
+thread_local! {
+    /// What object streams may still unpack to; `None` once they are over the limit.
+    /// lopdf's filter is a plain function, so it has nowhere else to keep a sum.
+    static ROOM: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// Drops object streams past the limit before lopdf unpacks them, since it limits each but not all.
+fn within_room(id: ObjectId, object: &mut Object) -> Option<(ObjectId, Object)> {
+    let room = ROOM.get()?;
+    if let Some(stream) = object.as_stream().ok().filter(|stream| stream.dict.has_type(b"ObjStm")) {
+        ROOM.set(match stream.get_plain_content_with_limit(room) {
+            Ok(content) => room.checked_sub(content.len()),
+            Err(Error::Decompress(DecompressError::MemoryLimitExceeded { .. })) => None,
+            Err(_) => return None,
+        });
+    }
+    ROOM.get().map(|_| (id, object.clone()))
+}
+
+fn load(bytes: &[u8], force_reconstruct: bool) -> Result<lopdf::Document> {
     const ENCRYPTED: &str = "the PDF is encrypted; save a copy without a password";
-    let mut pdf = match lopdf::Document::load_mem_with_options(
-        bytes,
-        LoadOptions::with_max_decompressed_size(MAX_UNPACKED),
-    ) {
+    let options = LoadOptions {
+        filter: Some(within_room),
+        force_reconstruct,
+        ..LoadOptions::with_max_decompressed_size(MAX_UNPACKED)
+    };
+    ROOM.set(Some(MAX_UNPACKED));
+    let loaded = lopdf::Document::load_mem_with_options(bytes, options);
+    ensure!(ROOM.get().is_some(), too_large_unpacked());
+    let pdf = match loaded {
         Err(Error::Decompress(DecompressError::MemoryLimitExceeded { .. })) => {
             return Err(too_large_unpacked());
         }
@@ -40,6 +64,16 @@ fn unpack(bytes: &[u8]) -> Result<Vec<u8>> {
         loaded => loaded.context(BROKEN)?,
     };
     ensure!(!pdf.is_encrypted(), ENCRYPTED);
+    Ok(pdf)
+}
+
+/// The same PDF, decrypted, with its streams unpacked and its images emptied.
+fn unpack(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut pdf = load(bytes, false)?;
+    // With a filter, lopdf no longer mends a wrong cross-reference table unasked.
+    if pdf.page_iter().next().is_none() {
+        pdf = load(bytes, true)?;
+    }
     let mut room = MAX_UNPACKED;
     for stream in pdf.objects.values_mut().filter_map(|object| object.as_stream_mut().ok()) {
         let is = |key: &[u8], name: &[u8]| {

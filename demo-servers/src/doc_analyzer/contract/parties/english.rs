@@ -36,6 +36,11 @@ pub(super) fn find(doc: &Document) -> Parties {
     if parties.len() < 2 {
         add_signatories(doc, &mut parties);
     }
+    if parties.len() == 1
+        && let Some(name) = addressee(doc)
+    {
+        parties.add(None, doc.plain(&name.span));
+    }
     parties
 }
 
@@ -221,13 +226,26 @@ fn add_defined(doc: &Document, span: &Span, parties: &mut Parties) {
     }
 }
 
+/// The person to whom a letter is written, if the name comes again under the acceptance.
+fn addressee(doc: &Document) -> Option<Name> {
+    let found = rule("en.addressee").captures(doc.lower(&doc.after(0, PREAMBLE)))?.get(1)?;
+    let closing = doc.lower(&doc.before(doc.lower.len(), 400));
+    let signs =
+        doc.lower[found.end()..].contains(found.as_str()) && closing.contains(found.as_str());
+    names::read(doc, found.start(), false).filter(|_| signs)
+}
+
 fn add_signatories(doc: &Document, parties: &mut Parties) {
     for signature in rule("en.signature").find_iter(&doc.lower).take(20) {
         let names = names_in(doc, &doc.before(signature.start(), 140));
         let above =
             names.iter().filter(|name| name.incorporated && name.span.end <= signature.start());
         for name in above {
-            parties.add(None, doc.plain(&name.span));
+            // The window may open in the middle of a name that is already known.
+            let name = doc.plain(&name.span);
+            if !parties.0.iter().any(|party| party.name.ends_with(&name)) {
+                parties.add(None, name);
+            }
         }
     }
 }
