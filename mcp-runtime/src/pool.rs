@@ -23,9 +23,21 @@ static POOL: Mutex<Pool> = Mutex::new(Pool { jobs: VecDeque::new(), idle: 0, is_
 static WAKE: Condvar = Condvar::new();
 
 pub(crate) fn spawn(job: impl FnOnce() + Send + 'static) {
-    let mut pool = lock(&POOL);
-    pool.jobs.push_back(Box::new(job));
-    summon(pool);
+    drop(queue(job));
+}
+
+/// Queues a job. No worker is woken for it until the result is dropped.
+pub(crate) fn queue(job: impl FnOnce() + Send + 'static) -> Queued {
+    lock(&POOL).jobs.push_back(Box::new(job));
+    Queued
+}
+
+pub(crate) struct Queued;
+
+impl Drop for Queued {
+    fn drop(&mut self) {
+        summon(lock(&POOL));
+    }
 }
 
 fn summon(mut pool: MutexGuard<'_, Pool>) {

@@ -77,6 +77,11 @@ impl Subscriptions {
         Ok(())
     }
 
+    #[cfg(feature = "http")]
+    pub(crate) fn has_streams(&self) -> bool {
+        !lock(&self.streams).is_empty()
+    }
+
     pub(super) fn cancel(&self, id: &Id) {
         for (_, listener) in lock(&self.streams).extract_if(.., |(known, _)| known == id) {
             listener.detach();

@@ -229,12 +229,15 @@ impl Invocation {
         let thread = THREADS.acquire().await?;
         let (sender, outcome) = oneshot::channel();
         let (runtime, span) = (tokio::runtime::Handle::current(), tracing::Span::current());
-        pool::spawn(move || {
+        let queued = pool::queue(move || {
             let _held = (thread, runtime.enter(), span.enter());
             if !sender.is_closed() {
                 let _ = sender.send(catch_unwind(AssertUnwindSafe(|| self.invoke_plain())));
             }
         });
+        // The other tasks that are ready queue theirs first, so that one wake-up serves them all.
+        tokio::task::yield_now().await;
+        drop(queued);
         // Passed on, so that a panic is handled in one place wherever the function ran.
         outcome.await?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

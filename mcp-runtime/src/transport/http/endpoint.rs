@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::header::{ACCEPT, ALLOW, CONTENT_TYPE};
+use axum::http::header::{ALLOW, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method as Verb, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -13,18 +13,20 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::body::Bodies;
 use super::capacity::Capacity;
-use super::channel::{self, Share};
+use super::channel::{self, Delivery};
 use super::gate::{Gate, METADATA_PATH};
 use super::plan::Plan;
 use super::rejection::{Rejection, json};
 use super::sessions::{self, Sessions};
-use super::{Settings, headers};
+use super::{Settings, headers, response};
 use crate::Error;
 use crate::connection::{Connection, Origin};
 use crate::context::{Caller, Handshake};
 use crate::dispatch::Service;
 use crate::jsonrpc::{self, Incoming, Message, PARSE_ERROR, RpcError};
 use crate::protocol::Revision;
+
+pub(super) const PATH: &str = "/mcp";
 
 pub(crate) struct Endpoint {
     service: Arc<Service>,
@@ -59,12 +61,12 @@ impl Endpoint {
             router = router.route(METADATA_PATH, serve);
         }
         router.route(
-            "/mcp",
+            PATH,
             any(async move |request: axum::extract::Request| self.handle(request).await),
         )
     }
 
-    async fn handle(&self, request: axum::extract::Request) -> Response {
+    pub(super) async fn handle(&self, request: axum::extract::Request) -> Response {
         let (request, body) = request.into_parts();
         let mut response =
             self.route(&request, body).await.unwrap_or_else(Rejection::into_response);
@@ -99,11 +101,11 @@ impl Endpoint {
 
     /// A new stream takes the place of the session's last, which may be dead without anyone knowing.
     fn stream_changes(&self, connection: Arc<Connection>) -> Result<Response, Rejection> {
-        let (channel, outlet) =
-            channel::open(Arc::clone(&connection), false, true, Some(self.capacity.standing()?));
+        let (place, (sink, receiver)) =
+            (self.capacity.place()?, channel::open(Delivery::Subscription));
         connection.subscriptions.want_all_lists();
-        connection.subscriptions.standing().attach(channel, None);
-        Ok(outlet.into_stream())
+        connection.subscriptions.standing().attach(sink, None);
+        Ok(response::subscription(receiver, connection, place, None))
     }
 
     async fn post(
@@ -122,7 +124,7 @@ impl Endpoint {
                 "send `Content-Type: application/json`",
             ));
         }
-        if !accepts(headers, "application/json") {
+        if !headers::accepts(headers, "application/json") {
             return Err(Rejection::new(
                 StatusCode::NOT_ACCEPTABLE,
                 "send `Accept: application/json, text/event-stream`",
@@ -168,29 +170,19 @@ impl Endpoint {
             }
             other => other,
         };
-        let share =
-            Arc::new(Share { _slots: self.capacity.slots(plan.calls).await?, _memory: memory });
-
-        let wants_stream = accepts(headers, "text/event-stream");
-        let standing = plan.is_subscription.then(|| self.capacity.standing()).transpose()?;
-        let (channel, outlet) =
-            channel::open(Arc::clone(&connection), plan.is_stateless, wants_stream, standing);
-        let origin = Origin { sink: Arc::clone(&channel) as _, caller };
-        let calls = connection.receive(incoming, &origin);
-        let session = connection
-            .peer
-            .handshake()
-            .filter(|_| plan.is_handshake)
-            .map(|handshake| sessions::new_id(&handshake, origin.caller.as_ref()));
-        drop(origin);
-        let outlives = Some(channel).filter(|_| !plan.is_stateless);
-        calls
-            .into_iter()
-            .for_each(|work| self.capacity.run(work, Arc::clone(&share), outlives.clone()));
-        drop(outlives);
-
-        let mut response = outlet.respond(share, plan.calls > 0, wants_stream).await;
-        if let Some(id) = session.and_then(|id| HeaderValue::try_from(id).ok()) {
+        let share = self.capacity.share(plan.calls, memory).await?;
+        let place =
+            (plan.delivery == Delivery::Subscription).then(|| self.capacity.place()).transpose()?;
+        let (sink, receiver) = channel::open(plan.delivery);
+        let calls = connection.receive(incoming, &Origin { sink, caller: caller.clone() });
+        if let Some(place) = place.filter(|_| connection.subscriptions.has_streams()) {
+            return Ok(response::subscription(receiver, connection, place, Some(share)));
+        }
+        let calls = self.capacity.start(calls, &share, plan.is_stateless);
+        let mut response = response::answer(receiver, calls, share, &plan).await;
+        if let Some(handshake) = connection.peer.handshake().filter(|_| plan.is_handshake)
+            && let Ok(id) = HeaderValue::try_from(sessions::new_id(&handshake, caller.as_ref()))
+        {
             response.headers_mut().insert(sessions::HEADER, id);
         }
         Ok(response)
@@ -210,20 +202,4 @@ impl Endpoint {
         }
         connection
     }
-}
-
-fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
-    let mut ranges = headers
-        .get_all(ACCEPT)
-        .iter()
-        .filter_map(|value| value.to_str().ok())
-        .flat_map(|value| value.split(','))
-        .peekable();
-    let covers = |range: &str| {
-        let range = range.split(';').next().unwrap_or_default().trim();
-        range == "*/*"
-            || range.eq_ignore_ascii_case(media_type)
-            || range.strip_suffix('*').is_some_and(|family| media_type.starts_with(family))
-    };
-    ranges.peek().is_none() || ranges.any(covers)
 }

@@ -1,8 +1,9 @@
-//! Headers that repeat the body. A gateway acts on them, so they must not differ from it.
+//! A request's headers. A gateway acts on those that repeat the body, so they must not differ from it.
 
 use std::borrow::Cow;
 
 use axum::http::HeaderMap;
+use axum::http::header::ACCEPT;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
@@ -140,4 +141,21 @@ fn decoded<'a>(headers: &'a HeaderMap, name: &str) -> Result<Option<Cow<'a, str>
     let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     text.map(|text| Some(text.into()))
         .ok_or_else(|| mismatch(format!("the header `{name}` is not Base64 of UTF-8")))
+}
+
+/// Whether `Accept` allows a media type.
+pub(super) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
+    let mut ranges = headers
+        .get_all(ACCEPT)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|value| value.split(','))
+        .peekable();
+    let covers = |range: &str| {
+        let range = range.split(';').next().unwrap_or_default().trim();
+        range == "*/*"
+            || range.eq_ignore_ascii_case(media_type)
+            || range.strip_suffix('*').is_some_and(|family| media_type.starts_with(family))
+    };
+    ranges.peek().is_none() || ranges.any(covers)
 }

@@ -5,9 +5,12 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
+use axum::body::Body;
+use axum::http::Request;
 use axum::routing::get;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service as _, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -16,6 +19,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutStream;
 
+use super::endpoint::PATH;
 use super::{Endpoint, Settings};
 use crate::Error;
 use crate::dispatch::Service;
@@ -40,7 +44,6 @@ pub(crate) async fn serve(
     let (places, patience) =
         (Semaphore::new(settings.clients.min(Semaphore::MAX_PERMITS)), settings.patience);
     let endpoint = Endpoint::new(Arc::clone(&service), settings)?;
-    let router = Arc::clone(&endpoint).router().route("/health", get(async || "ok\n"));
 
     let stop = stop_signal()?;
     let listener = TcpListener::bind(&*addresses)
@@ -49,7 +52,7 @@ pub(crate) async fn serve(
     eprintln!("{} is listening on http://{}/mcp", service.about.name, listener.local_addr()?);
     let connections = GracefulShutdown::new();
     tokio::select! {
-        () = accept(listener, router, Arc::new(places), patience, &connections) => {}
+        () = accept(listener, &endpoint, Arc::new(places), patience, &connections) => {}
         () = stop => {}
     }
     // Streams and questions would never end by themselves.
@@ -83,15 +86,26 @@ async fn resolve(address: &str) -> Result<Vec<SocketAddr>, Error> {
 /// Past the limit of connections, new ones wait in the kernel's queue.
 async fn accept(
     listener: TcpListener,
-    router: Router,
+    endpoint: &Arc<Endpoint>,
     places: Arc<Semaphore>,
     patience: Duration,
     connections: &GracefulShutdown,
 ) {
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(64 << 10);
-    // Turns the handlers into services once, not for every request.
-    let service = TowerToHyperService::new(router.with_state(()));
+    let router = Arc::clone(endpoint).router().route("/health", get(async || "ok\n"));
+    let shared = Arc::new((Arc::clone(endpoint), TowerToHyperService::new(router.with_state(()))));
+    let service = service_fn(move |request: Request<Incoming>| {
+        let shared = Arc::clone(&shared);
+        async move {
+            let (endpoint, router) = &*shared;
+            // The one busy path skips the router, which is a tenth of a quick call's cost.
+            match request.uri().path() {
+                PATH => Ok(endpoint.handle(request.map(Body::new)).await),
+                _ => router.call(request).await,
+            }
+        }
+    });
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,

@@ -1,7 +1,7 @@
 //! Streamable HTTP on axum.
 //!
 //! A request passes `gate` (host, origin, token), `body` and `plan`, finds its connection in
-//! `sessions` and its room in `capacity`, and is answered through `channel`, as plain JSON or as a stream.
+//! `sessions` and its room in `capacity`, and is answered by `response`, as plain JSON or as a stream.
 
 mod auth;
 mod body;
@@ -15,6 +15,7 @@ mod jwt;
 mod listen;
 mod plan;
 mod rejection;
+mod response;
 mod sessions;
 mod settings;
 

@@ -2,6 +2,7 @@
 
 use axum::http::HeaderMap;
 
+use super::channel::Delivery;
 use super::gate::Gate;
 use super::headers;
 use super::rejection::Rejection;
@@ -16,7 +17,7 @@ pub(super) struct Plan {
     pub(super) revision: Option<Revision>,
     pub(super) is_stateless: bool,
     pub(super) is_handshake: bool,
-    pub(super) is_subscription: bool,
+    pub(super) delivery: Delivery,
     pub(super) calls: u32,
 }
 
@@ -33,6 +34,9 @@ impl Plan {
             Incoming::Batch(messages) => messages,
         };
         let mut plan = Self::default();
+        if headers::accepts(headers, "text/event-stream") {
+            plan.delivery = Delivery::Stream;
+        }
         for message in messages {
             let Message::Request(request @ Request { method, params, .. }) = message else {
                 continue;
@@ -41,7 +45,9 @@ impl Plan {
             plan.is_stateless |= is_stateless;
             plan.is_handshake |=
                 !is_stateless && method == "initialize" && matches!(incoming, Incoming::One(_));
-            plan.is_subscription |= is_stateless && method == "subscriptions/listen";
+            if is_stateless && method == "subscriptions/listen" {
+                plan.delivery = Delivery::Subscription;
+            }
             let Some(method) = Method::parse(method) else { continue };
             plan.calls += 1;
             // An unknown entry is dispatch's to report.
