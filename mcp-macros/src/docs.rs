@@ -1,7 +1,10 @@
 //! Doc comments as the text that a model reads.
 
+use std::sync::LazyLock;
+
 use proc_macro2::TokenStream;
 use quote::quote;
+use regex_lite::Regex;
 use syn::{Attribute, Meta};
 
 use crate::tokens;
@@ -70,7 +73,7 @@ impl Docs {
                 kept.push(*line);
             }
         }
-        let text = kept.join("\n");
+        let text = without_links(&kept.join("\n"));
         docs.description =
             Some(text.trim()).filter(|text| !text.is_empty()).map(|text| quote!(#text));
         docs
@@ -103,8 +106,18 @@ impl Docs {
         self.arguments
             .iter()
             .find(|(known, text)| known == name && !text.is_empty())
-            .map(|(_, text)| quote!(#text))
+            .map(|(_, text)| without_links(text))
+            .map(|text| quote!(#text))
     }
+}
+
+/// Reduces links to items, such as ``[`Book`]`` and ``[a book](crate::Book)``, to their text.
+fn without_links(text: &str) -> String {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        let to_item = r"\[([^\[\]]+)\]\((?:\w+@)?\w+(?:::\w+)*(?:\(\)|!)?\)";
+        Regex::new(&format!(r"{to_item}|\[(`[^`]+`)\]($|[^(\[:])")).expect("the pattern is valid")
+    });
+    LINK.replace_all(text, "$1$2$3").into_owned()
 }
 
 /// An item's name and text, and whether a dash or a colon stood between them.

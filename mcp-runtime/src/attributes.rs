@@ -125,7 +125,8 @@ pub use mcp_runtime_macros::prompt;
 pub use mcp_runtime_macros::toolbox;
 
 /// It derives `Serialize`, `Deserialize` and `JsonSchema` through this crate, so you need no other
-/// dependency. Put it above any `#[serde]` and `#[schemars]` attributes. The only option is `crate`.
+/// dependency. Put it above the type's other attributes; it skips what a `#[derive]` there has.
+/// The only option is `crate`.
 ///
 /// ```
 /// #[mcp_runtime::data]

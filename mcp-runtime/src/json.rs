@@ -1,5 +1,7 @@
 //! Reading, writing and comparing JSON text.
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -9,6 +11,8 @@ pub(crate) type Object = Map<String, Value>;
 pub(crate) const MAX_EXACT_FLOAT: f64 = 9_007_199_254_740_991.0;
 
 /// Parses text whose depth the caller has already bounded.
+///
+/// Bytes are made text first everywhere, because serde_json's second reader costs 30 KB of binary.
 pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
     let mut deserializer = serde_json::Deserializer::from_str(text);
     deserializer.disable_recursion_limit();
@@ -37,8 +41,9 @@ pub(crate) fn elements(value: &Value) -> &[Value] {
 }
 
 /// The members of an object, and none for anything else.
-pub(crate) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
+pub(crate) fn members(value: &Value) -> serde_json::map::Iter<'_> {
+    static NONE: LazyLock<Object> = LazyLock::new(Object::new);
+    value.as_object().unwrap_or_else(|| &NONE).iter()
 }
 
 /// One spelling for equal values: members sorted, and `1.0` as `1`.

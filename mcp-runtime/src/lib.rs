@@ -75,8 +75,12 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` (default) | `Server::run` with `list`, `call`, `config` and `check`; a `tracing` log on stderr |
+//! | `testing` (default) | the module `testing` |
 //! | `http` | Streamable HTTP: the module `http`, and `--http ADDR` |
 //! | `jwt` | an OAuth resource server for HTTP |
+
+// Some of the protocol is there only for the in-process client.
+#![cfg_attr(not(feature = "testing"), allow(dead_code, unreachable_pub))]
 
 // Each module imports only from those above it.
 mod attributes;
@@ -117,6 +121,7 @@ pub mod http;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "testing")]
 pub mod testing;
 
 pub use {schemars, serde, serde_json};

@@ -20,7 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 OUT = HERE.parent.parent / "target" / "bench"
 OURS, RMCP = HERE / "ours", HERE / "peers" / "rmcp"
-ROUNDS = 5
+ROUNDS = 9
 
 
 def build(crate: Path, feature: str = "", target: Path = OUT) -> Path:
@@ -54,7 +54,7 @@ def with_more_tools(crate: Path, count: int) -> Path:
 def load(servers: dict[str, Path], *flags: str) -> None:
     generator = OUT / "stdio_load"
     subprocess.run(["rustc", "-O", "--edition=2024", HERE / "stdio_load.rs", "-o", generator], check=True)
-    subprocess.run([generator, *flags, *(f"{name}={path}" for name, path in servers.items())], check=True)
+    subprocess.run([generator, "--rounds", str(ROUNDS), *flags, *(f"{name}={path}" for name, path in servers.items())], check=True)
 
 
 def stdio() -> None:

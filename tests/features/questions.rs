@@ -147,7 +147,7 @@ fn resources_and_prompts_ask_too() {
 fn a_question_that_no_client_could_show_is_not_sent() {
     for mut client in clients(files) {
         let text = call(&mut client, "unaskable");
-        assert!(text.contains("must be a struct") && text.contains("scheme"), "{text}");
+        assert!(text.contains("cannot hold the field") && text.contains("scheme"), "{text}");
     }
 }
 
@@ -190,5 +190,34 @@ fn a_toolbox_may_be_shared_with_the_test() {
         let mut client = Client::new(server().toolbox(Arc::clone(&state))).revision(revision);
         call(client.answer(sure(true)).answer(sure(true)), "careless");
         assert_eq!(state.deletions.load(Relaxed), 1);
+    }
+}
+
+#[test]
+fn a_lone_value_is_asked_as_the_one_field_of_a_form() {
+    #[mcp_runtime::data]
+    #[derive(Debug)]
+    enum Size {
+        Small,
+        Large,
+    }
+
+    #[mcp_runtime::tool]
+    async fn order(ctx: &Context) -> Result<String, AskError> {
+        let is_sure: bool = ctx.elicit("Sure?").await?;
+        Ok(format!("{is_sure} {:?}", ctx.elicit::<Size>("Which?").await?))
+    }
+
+    for revision in ERAS {
+        let mut client =
+            Client::new(Server::new("shop", "1").tool(order_tool())).revision(revision);
+        client
+            .answer(Answer::accept(json!({ "value": true })))
+            .answer(Answer::accept(json!({ "value": "Large" })));
+        assert_eq!(client.call("order", json!({})).unwrap().text(), "true Large");
+        let field = json!({ "type": "string", "enum": ["Small", "Large"] });
+        let form =
+            json!({ "type": "object", "properties": { "value": field }, "required": ["value"] });
+        assert_eq!(client.questions()[1]["requestedSchema"], form);
     }
 }

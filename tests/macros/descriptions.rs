@@ -129,3 +129,21 @@ fn options_reach_the_listing() {
     let hints = json!({ "readOnlyHint": false, "destructiveHint": true, "idempotentHint": true, "openWorldHint": false });
     assert_eq!((&tool["annotations"], &tool["_meta"]), (&hints, &json!({ "a.b/c": 1 })));
 }
+
+#[test]
+fn links_to_items_become_their_text() {
+    /// Like [`str::parse`] or [the other](crate::listing), see [it](https://example.com) at a[0] and [`Tool`]
+    ///
+    /// # Arguments
+    ///
+    /// * `a` - A [`u8`](prim@u8).
+    #[tool]
+    fn linked(a: u8) -> u8 {
+        a
+    }
+    let expected = json!([
+        "Like `str::parse` or the other, see [it](https://example.com) at a[0] and `Tool`",
+        "A `u8`."
+    ]);
+    assert_eq!(descriptions(linked_tool()), expected);
+}

@@ -131,3 +131,24 @@ fn rename_all_agrees_with_serde() {
     compare!("camelCase", "PascalCase", "snake_case", "kebab-case", "lowercase", "UPPERCASE");
     compare!("SCREAMING_SNAKE_CASE", "SCREAMING-KEBAB-CASE");
 }
+
+#[test]
+fn data_adds_only_the_derives_that_a_type_lacks() {
+    #[mcp_runtime::data]
+    #[derive(Clone, mcp_runtime::serde::Serialize)]
+    struct Point {
+        x: u8,
+    }
+
+    #[tool]
+    fn same(point: Point) -> Point {
+        point
+    }
+    let mut client = mcp_runtime::testing::Client::new(
+        mcp_runtime::Server::new("points", "1").tool(same_tool()),
+    );
+    assert_eq!(
+        client.call("same", json!({ "point": { "x": 1 } })).unwrap().structured(),
+        &json!({ "x": 1 })
+    );
+}

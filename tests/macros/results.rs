@@ -147,7 +147,7 @@ fn a_resource_sends_bytes_as_a_blob_however_they_are_held() {
                 Ok(Some($value))
             }
             let reply = serve(Toolbox::new().resource(bytes_resource())).read("data://bytes");
-            assert_eq!(reply.unwrap().json()["contents"][0]["blob"], "YQ==", stringify!($ty));
+            assert_eq!(reply.unwrap().raw()["contents"][0]["blob"], "YQ==", stringify!($ty));
         })*};
     }
     check!(Vec<u8> = b"a".into(), &'static [u8] = b"a", &'static [u8; 1] = b"a");

@@ -175,3 +175,28 @@ fn a_plain_binary_tells_its_version_and_refuses_what_it_does_not_know() {
     let (code, _, stderr) = run(&mut order_status(&["--log-level", "loud"]));
     assert!(code == 1 && stderr.contains("unknown log level `loud`"), "{stderr}");
 }
+
+#[test]
+fn resources_and_prompts_can_be_tried_too() {
+    assert_eq!(stdout(&["read", "shop://hours"]), "9 to 5\n");
+    assert_eq!(stdout(&["read", "shop://logo"]), "[shop://logo, image/png, 3 bytes]\n");
+    let prompt = stdout(&["prompt", "review", "title=Emma"]);
+    assert!(prompt.starts_with("user: ") && prompt.contains("Emma"), "{prompt}");
+    let (code, _, stderr) = run(&mut command(SHOP, &["read", "book://Lost"]));
+    assert_eq!((code, stderr.as_str()), (1, "Error: resource not found: book://Lost\n"));
+}
+
+#[test]
+fn it_runs_at_the_end_of_an_async_main_or_says_why_not_in_every_command() {
+    let inside = |runtime, args| {
+        let mut command = command(SHOP, args);
+        command.env("BOOKSHOP_RUNTIME", runtime);
+        command
+    };
+    let mut server =
+        tests::Process::connect(&mut inside("multi", &[]), Revision::V2026_07_28, json!({}));
+    assert_eq!(tests::text(&server.call("echo", json!({ "text": "hi" }))), "hi");
+    server.finish();
+    let (code, _, stderr) = run(&mut inside("current", &["list"]));
+    assert!(code == 1 && stderr.contains("single-threaded"), "{stderr}");
+}

@@ -1,8 +1,8 @@
-//! `call`: one tool, from the shell.
+//! `call`, `read` and `prompt`: one entry, from the shell.
 
 use serde_json::{Value, json};
 
-use super::terminal::Terminal;
+use super::terminal::{Terminal, plain};
 use super::{print, rpc_error};
 use crate::Error;
 use crate::json::{Object, elements};
@@ -13,9 +13,9 @@ use crate::transport::local::LocalClient;
 #[derive(clap::Args, Debug)]
 #[group(skip)]
 pub(super) struct Call {
-    /// The tool's name
-    #[arg(id = "mcp-tool", value_name = "TOOL")]
-    tool: String,
+    /// The name that `list` shows
+    #[arg(id = "mcp-name", value_name = "NAME")]
+    name: String,
     /// An argument. `name=@file` reads the value from a file; `name=@@text` is the text `@text`
     #[arg(id = "mcp-arguments", value_name = "NAME=VALUE")]
     arguments: Vec<String>,
@@ -24,33 +24,38 @@ pub(super) struct Call {
     json: Option<String>,
 }
 
+pub(super) fn run(client: &mut LocalClient, method: &str, params: Value) -> Result<(), Error> {
+    client.capabilities =
+        if Terminal::can_ask() { vec![Capability::Form, Capability::Url] } else { Vec::new() };
+    let result = client.request(method, params, &mut Terminal).map_err(explain)?;
+    let blocks = elements(&result["content"]).iter().chain(elements(&result["contents"])).map(show);
+    let turns = elements(&result["messages"])
+        .iter()
+        .map(|turn| format!("{}: {}", plain(&turn["role"]), show(&turn["content"])));
+    let text = match result.get("structuredContent") {
+        Some(data) => format!("{data:#}"),
+        None => blocks.chain(turns).collect::<Vec<_>>().join("\n"),
+    };
+    match result["isError"] == true {
+        true => Err(Error::new(text)),
+        false if text.is_empty() => Ok(()),
+        false => print(&text),
+    }
+}
+
+fn explain(error: Value) -> Error {
+    if error["data"]["requiredCapabilities"].get("elicitation").is_some() {
+        Error::new("the server has a question for you; run this on a terminal")
+    } else if error["code"] == MISSING_CAPABILITY {
+        Error::new("this needs sampling or roots, which only a host has")
+    } else {
+        rpc_error(error)
+    }
+}
+
 impl Call {
-    pub(super) fn run(self, client: &mut LocalClient) -> Result<(), Error> {
-        let params =
-            json!({ "name": self.tool, "arguments": self.arguments().map_err(Error::new)? });
-        client.capabilities =
-            if Terminal::can_ask() { vec![Capability::Form, Capability::Url] } else { Vec::new() };
-        let result =
-            client.request("tools/call", params, &mut Terminal).map_err(
-                |error| match error["data"]["requiredCapabilities"].get("elicitation") {
-                    Some(_) => {
-                        Error::new("the tool has a question for you; run this on a terminal")
-                    }
-                    None if error["code"] == MISSING_CAPABILITY => {
-                        Error::new("the tool needs sampling or roots, which only a host has")
-                    }
-                    None => rpc_error(error),
-                },
-            )?;
-        let text = match result.get("structuredContent") {
-            Some(data) => format!("{data:#}"),
-            None => elements(&result["content"]).iter().map(show).collect::<Vec<_>>().join("\n"),
-        };
-        match result["isError"] == true {
-            true => Err(Error::new(text)),
-            false if text.is_empty() => Ok(()),
-            false => print(&text),
-        }
+    pub(super) fn params(&self) -> Result<Value, Error> {
+        Ok(json!({ "name": self.name, "arguments": self.arguments().map_err(Error::new)? }))
     }
 
     /// Every value is text. The server repairs it to the parameter's type, as it does for a model.

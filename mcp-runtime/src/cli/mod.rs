@@ -33,6 +33,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches};
+use serde_json::json;
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::transport::local::LocalClient;
 use crate::{Error, Server, logging};
@@ -63,6 +65,13 @@ enum Command {
     },
     /// Call one tool
     Call(call::Call),
+    /// Read one resource
+    Read {
+        #[arg(id = "mcp-uri", value_name = "URI")]
+        uri: String,
+    },
+    /// Show one prompt
+    Prompt(call::Call),
     /// Print the entry to paste into a host's configuration
     Config {
         /// Whose format to print
@@ -96,8 +105,10 @@ struct Plain {
 }
 
 impl Server {
-    /// Serves stdio, or does what the command line says: `list`, `call`, `config`, `check` or,
-    /// with the feature `http`, `--http ADDR`.
+    /// Serves stdio, or does what the command line says: `list`, `call`, `read`, `prompt`,
+    /// `config`, `check` or, with the feature `http`, `--http ADDR`.
+    ///
+    /// It blocks, and may end an async `main` too.
     ///
     /// # Errors
     ///
@@ -117,6 +128,22 @@ impl Server {
     ///
     /// As [`run`](Self::run).
     pub fn run_with<P: CommandFactory>(self, args: Args) -> Result<(), Error> {
+        match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+            Err(_) => self.obey::<P>(args),
+            // Its workers go on serving the program's own connections while this thread waits.
+            Ok(RuntimeFlavor::MultiThread) => std::thread::scope(|scope| {
+                scope
+                    .spawn(|| self.obey::<P>(args))
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            }),
+            Ok(_) => Err(Error::new(
+                "`run` would block this single-threaded Tokio runtime; use a multi-threaded one, or await `serve_stdio`",
+            )),
+        }
+    }
+
+    fn obey<P: CommandFactory>(self, args: Args) -> Result<(), Error> {
         logging::to_stderr(args.log_level.as_deref())?;
         #[cfg(feature = "http")]
         if let Some(address) = &args.http.http {
@@ -131,7 +158,9 @@ impl Server {
         let client = &mut LocalClient::new(service)?;
         match command {
             Command::List { json } => list::run(client, json),
-            Command::Call(call) => call.run(client),
+            Command::Call(call) => call::run(client, "tools/call", call.params()?),
+            Command::Read { uri } => call::run(client, "resources/read", json!({ "uri": uri })),
+            Command::Prompt(call) => call::run(client, "prompts/get", call.params()?),
             Command::Config { host } => config::run(host, &name, P::command(), args.pinned),
             Command::Check => check::run(client),
         }

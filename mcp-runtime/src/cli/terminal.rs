@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stderr, stdin};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::json::{Object, elements, members, object};
 use crate::schema::{Rules, Unknown};
@@ -59,8 +59,11 @@ fn fill_in(form: &Value) -> Option<Value> {
     for (name, field) in members(&form["properties"]) {
         let is_required = elements(&form["required"]).iter().any(|required| required == name);
         let rules = Rules::compile(field).ok()?;
-        let about =
-            field["description"].as_str().map(|text| format!(" ({text})")).unwrap_or_default();
+        let mut about = field["description"].as_str().unwrap_or_default();
+        if about.contains('\n') {
+            std::mem::take(&mut about).lines().for_each(|line| eprintln!("  {line}"));
+        }
+        let about = if about.is_empty() { String::new() } else { format!(" ({about})") };
         let default = field
             .get("default")
             .map(|value| format!(", default {}", plain(value)))
@@ -71,7 +74,11 @@ fn fill_in(form: &Value) -> Option<Value> {
             let reply = read(&format!("  {name}{about} [{kind}{default}]:"))?;
             let mut value = match field["type"].as_str() {
                 _ if reply.is_empty() && !is_required => break,
-                Some("boolean") => yes_or_no(&reply).map_or_else(|| json!(reply), Value::from),
+                Some("boolean") if yes_or_no(&reply).is_none() => {
+                    eprintln!("  expected y or n");
+                    continue;
+                }
+                Some("boolean") => yes_or_no(&reply).into(),
                 Some("array") => {
                     reply.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
                 }

@@ -71,9 +71,9 @@ enum Topic {
 }
 
 impl Context {
-    /// Asks the user to fill in a form with the fields of `T`.
+    /// Asks the user to fill in a form with the fields of `T`, or with `T` as its one field, `value`.
     ///
-    /// Fields are text, numbers, `bool`, unit enums or lists of them. Never ask for a secret this
+    /// Fields are text, numbers, `bool`, unit enums or lists of one. Never ask for a secret this
     /// way: use [`elicit_url`](Self::elicit_url).
     pub fn elicit<T: DeserializeOwned + JsonSchema>(
         &self,
@@ -162,7 +162,7 @@ impl Scope {
     async fn ask(&self, topic: Topic, key: Option<String>) -> Result<Value, AskError> {
         match topic {
             Topic::Form { message, schema } => {
-                let schema = schema::accepted(schema);
+                let (schema, is_wrapped) = schema::as_fields(schema::accepted(schema));
                 let is_rich = self.revision.has_rich_elicitation();
                 let form = schema::form(&schema, is_rich).map_err(AskError::Failed)?;
                 if !is_rich
@@ -174,7 +174,8 @@ impl Scope {
                 let params = json!({ "message": message, "requestedSchema": form });
                 let mut content = accepted(self.request(Capability::Form, params, key).await?)?;
                 let problems = rules.repair(&mut content, Unknown::Ignore);
-                problems.is_empty().then_some(content).ok_or_else(|| {
+                let answer = if is_wrapped { content["value"].clone() } else { content };
+                problems.is_empty().then_some(answer).ok_or_else(|| {
                     AskError::Failed(format!("the answer does not fit the question:{problems}"))
                 })
             }

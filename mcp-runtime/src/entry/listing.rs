@@ -92,9 +92,13 @@ impl Checked {
         if let Some(complete) = parameter.and_then(|parameter| parameter.complete.as_ref()) {
             return complete(typed);
         }
-        let (schema, typed) = (&self.listed_input()["properties"][name], typed.to_lowercase());
+        let (schema, typed) =
+            (&self.listed_input()["properties"][name], typed.to_ascii_lowercase());
         let booleans = ["true", "false"].into_iter().filter(|_| schema["type"] == "boolean");
         let words = elements(&schema["enum"]).iter().filter_map(Value::as_str).chain(booleans);
-        words.filter(|word| word.to_lowercase().starts_with(&typed)).map(str::to_owned).collect()
+        words
+            .filter(|word| word.to_ascii_lowercase().starts_with(&typed))
+            .map(str::to_owned)
+            .collect()
     }
 }

@@ -40,7 +40,7 @@ impl<T> Held for [T] {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter",
     label = "needs `Deserialize` and `JsonSchema`",
-    note = "put `#[mcp_runtime::data]` on a type of your own; for another crate's, turn on its `serde` and `schemars` support"
+    note = "put `#[mcp_runtime::data]` on a type of your own, above its `#[derive]`; for another crate's, turn on its `serde` and `schemars` support"
 )]
 pub trait Param: Held {
     /// `None` for a value that the runtime supplies.
@@ -76,10 +76,13 @@ macro_rules! borrowed_from {
     ($([$($generics:tt)*] $borrowed:ty => $owned:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Param for $borrowed {
+            // Inline, so that only the crates that use them pay to compile them.
+            #[inline]
             fn wire() -> Option<Wire> {
                 <$owned as Param>::wire()
             }
 
+            #[inline]
             fn get(arguments: &Arguments, name: &str) -> Option<$owned> {
                 <$owned as Param>::get(arguments, name)
             }

@@ -33,7 +33,11 @@ fn batch(bytes: &[u8], limits: &Limits) -> Incoming {
     let refuse = |code, cause| {
         Incoming::One(Message::Invalid { id: None, error: RpcError::new(code, cause) })
     };
-    match serde_json::from_slice::<Vec<&RawValue>>(bytes) {
+    let text = match simdutf8::compat::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) => return refuse(PARSE_ERROR, format!("the message is not UTF-8: {error}")),
+    };
+    match json::parse::<Vec<&RawValue>>(text) {
         Ok(items) if (1..=limits.calls_in_flight).contains(&items.len()) => Incoming::Batch(
             items.iter().map(|item| message(item.get().as_bytes(), limits)).collect(),
         ),

@@ -1,5 +1,6 @@
 //! Finds a message's id and depth without parsing or keeping it.
 
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Id;
@@ -69,7 +70,7 @@ impl Skim {
             b',' => self.end_token(),
             b':' if self.depth == 1 => {
                 // A key may be spelt with escapes.
-                let key: String = serde_json::from_slice(&self.token).unwrap_or_default();
+                let key: Value = serde_json::from_str(self.token_text()).unwrap_or_default();
                 let is_id = key == "id";
                 self.has_id |= is_id;
                 self.has_method |= key == "method";
@@ -91,11 +92,15 @@ impl Skim {
         }
     }
 
+    fn token_text(&self) -> &str {
+        self.token.utf8_chunks().next().map_or("", |start| start.valid())
+    }
+
     fn end_token(&mut self) {
         self.values += 1;
         if std::mem::take(&mut self.token_is_id) && self.token.len() < MAX_TOKEN {
             let mut values =
-                serde_json::Deserializer::from_slice(&self.token).into_iter::<&RawValue>();
+                serde_json::Deserializer::from_str(self.token_text()).into_iter::<&RawValue>();
             self.id = values.next().and_then(|id| Id::new(id.ok()?.get()));
         }
         self.token.clear();

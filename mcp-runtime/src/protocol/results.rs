@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::{Capability, MISSING_CAPABILITY, Revision, SUBSCRIPTION_ID, blocks};
-use crate::json::{Writer, object};
+use crate::json::{Writer, elements, object};
 use crate::jsonrpc::{Id, Reply, RpcError};
 use crate::output::{Outcome, Output};
 
@@ -110,12 +110,12 @@ impl Responder<'_> {
 
     pub(crate) fn completion(self, output: Output) -> Reply {
         const MOST: usize = 100;
-        let mut values: Vec<String> = match output {
+        let values: Value = match output {
             Output::Json(json) => serde_json::from_str(json.get()).unwrap_or_default(),
-            _ => Vec::new(),
+            _ => Value::Null,
         };
-        let total = values.len();
-        values.truncate(MOST);
+        let total = elements(&values).len();
+        let values = &elements(&values)[..total.min(MOST)];
         let completion = object([
             ("values", values.into()),
             ("total", total.into()),

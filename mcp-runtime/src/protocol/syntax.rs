@@ -19,7 +19,8 @@ pub(super) fn check_meta_key(key: &str) -> Result<(), String> {
         let is_edge = |c: char| c.is_ascii_alphanumeric();
         word.starts_with(is_edge) && word.ends_with(is_edge) && is_made_of(word, inside)
     };
-    let is_label = |label| is_word(label, "-") && label.starts_with(char::is_alphabetic);
+    let is_label =
+        |label| is_word(label, "-") && label.starts_with(|c: char| c.is_ascii_alphabetic());
     let (has_sound_prefix, name) = key
         .split_once('/')
         .map_or((true, key), |(prefix, name)| (prefix.split('.').all(is_label), name));

@@ -5,6 +5,24 @@ use serde_json::{Value, json};
 use super::{Audience, portable};
 use crate::json::{elements, object};
 
+/// Makes a lone value, such as a `bool`, the one field `value`, and says whether it did.
+pub(crate) fn as_fields(mut schema: Value) -> (Value, bool) {
+    if portable(&schema, Audience::Form)["type"] == "object" {
+        return (schema, false);
+    }
+    let definitions = schema.as_object_mut().and_then(|root| root.shift_remove("$defs")).into();
+    let fields = object([("value", schema)]);
+    (
+        object([
+            ("type", "object".into()),
+            ("properties", fields),
+            ("required", ["value"].into()),
+            ("$defs", definitions),
+        ]),
+        true,
+    )
+}
+
 /// `is_rich` says whether the client knows titled options, which otherwise become `enumNames`.
 pub(crate) fn form(schema: &Value, is_rich: bool) -> Result<Value, String> {
     let mut schema = portable(schema, Audience::Form);

@@ -23,7 +23,7 @@ use serde_json::Value;
 
 pub(crate) use check::Unknown;
 pub(crate) use diagnose::DiagnoseFn;
-pub(crate) use form::form;
+pub(crate) use form::{as_fields, form};
 #[cfg(feature = "cli")]
 pub(crate) use hazards::hazards;
 pub(crate) use portable::{Audience, portable};

@@ -90,7 +90,7 @@ pub(crate) fn nearest<'a>(given: &str, candidates: &[&'a str]) -> Option<(&'a st
         name.chars()
             .take(128)
             .filter(|c| !matches!(c, '_' | '-' | '.'))
-            .flat_map(char::to_lowercase)
+            .map(|c| c.to_ascii_lowercase())
             .collect::<String>()
     };
     let given = plain(given);

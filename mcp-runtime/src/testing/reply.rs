@@ -26,7 +26,7 @@ impl Reply {
     }
 
     /// The whole result, as it was sent.
-    pub fn json(&self) -> &Value {
+    pub fn raw(&self) -> &Value {
         &self.0
     }
 }

@@ -269,5 +269,10 @@ fn main() -> Result<(), mcp_runtime::Error> {
     if flags.hazards {
         server = server.tool(hazard_tool());
     }
-    server.run_with::<Flags>(flags.mcp)
+    let mut runtime = match std::env::var("BOOKSHOP_RUNTIME").as_deref() {
+        Ok("multi") => tokio::runtime::Builder::new_multi_thread(),
+        Ok(_) => tokio::runtime::Builder::new_current_thread(),
+        Err(_) => return server.run_with::<Flags>(flags.mcp),
+    };
+    runtime.build()?.block_on(async { server.run_with::<Flags>(flags.mcp) })
 }

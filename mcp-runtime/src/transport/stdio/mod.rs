@@ -7,6 +7,7 @@ mod admission;
 mod lines;
 mod outbox;
 mod relay;
+mod stop;
 #[cfg_attr(unix, path = "sys/unix.rs")]
 #[cfg_attr(windows, path = "sys/windows.rs")]
 mod sys;
@@ -18,7 +19,7 @@ use std::task::Waker;
 use std::time::Duration;
 
 use tokio::runtime::Handle;
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::connection::{Connection, Origin, Work};
 use crate::dispatch::Service;
@@ -29,6 +30,7 @@ use admission::Admission;
 use lines::Lines;
 use outbox::Outbox;
 use relay::Relay;
+use stop::Stop;
 
 /// How long a stop waits for a runtime thread that an async function is blocking.
 const STOP_PATIENCE: Duration = Duration::from_secs(1);
@@ -40,7 +42,7 @@ struct Stdio {
     admission: Admission,
     relay: Relay<Box<Lines>>,
     runtime: Handle,
-    stop: mpsc::UnboundedSender<io::Result<()>>,
+    stop: Arc<Stop>,
     owns_process: bool,
 }
 
@@ -57,8 +59,8 @@ pub(crate) async fn serve(service: Arc<Service>, owns_process: bool) -> Result<(
     }
     let watcher = sys::Watcher::new(&output)?;
     let _signals = owns_process.then(|| watcher.catch_signals());
-    let (stop, mut stopped) = mpsc::unbounded_channel();
-    let outbox = Outbox::new(output, stop.clone());
+    let stop = Arc::<Stop>::default();
+    let outbox = Outbox::new(output, Arc::clone(&stop));
     let lines = Box::new(Lines::new(input, service.limits.clone()));
     let stdio = Arc::new(Stdio {
         origin: Origin { sink: Arc::clone(&outbox) as Arc<dyn Sink>, caller: None },
@@ -79,7 +81,7 @@ pub(crate) async fn serve(service: Arc<Service>, owns_process: bool) -> Result<(
             stopper.stop(Ok(()));
         }
     });
-    let result = stopped.recv().await.unwrap_or(Ok(()));
+    let result = stdio.stop.wait().await;
     stdio.connection.flights.abandon();
     Ok(result?)
 }
@@ -165,9 +167,10 @@ impl Stdio {
     }
 
     fn stop(&self, result: io::Result<()>) {
-        if self.stop.send(result).is_ok() && self.owns_process {
+        self.stop.give(result);
+        if self.owns_process {
             std::thread::sleep(STOP_PATIENCE);
-            if !self.stop.is_closed() {
+            if !self.stop.was_heard() {
                 std::process::exit(0);
             }
         }

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::Notify;
 
+use super::stop::Stop;
 use super::sys;
 use crate::jsonrpc::Sink;
 use crate::pool;
@@ -23,7 +24,7 @@ pub(super) struct Outbox {
     /// Both signal that bytes have left: one to threads, one to tasks.
     drained: Condvar,
     drained_async: Notify,
-    stop: mpsc::UnboundedSender<io::Result<()>>,
+    stop: Arc<Stop>,
 }
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ struct State {
 }
 
 impl Outbox {
-    pub(super) fn new(output: File, stop: mpsc::UnboundedSender<io::Result<()>>) -> Arc<Self> {
+    pub(super) fn new(output: File, stop: Arc<Stop>) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
             this: Weak::clone(this),
             output,
@@ -84,7 +85,7 @@ impl Outbox {
                     error.kind(),
                     io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset
                 );
-                let _ = self.stop.send(if has_left { Ok(()) } else { Err(error) });
+                self.stop.give(if has_left { Ok(()) } else { Err(error) });
             }
             bytes.clear();
             bytes.shrink_to(LARGE_BYTES);
