@@ -37,6 +37,8 @@ def with_more_tools(crate: Path, count: int) -> Path:
     copy = OUT / f"{crate.name}-{count}"
     (copy / "src").mkdir(parents=True, exist_ok=True)
     manifest = (crate / "Cargo.toml").read_text()
+    # Cargo would take two packages of one name in one target folder for the same.
+    manifest = manifest.replace('name = "', f'name = "with-{count}-', 1)
     (copy / "Cargo.toml").write_text(manifest.replace("../../..", str(HERE.parent.parent)))
     tools, structs = "", ""
     for n in range(count - 7):
@@ -70,16 +72,17 @@ def scale() -> None:
     servers = {f"{count} tools": build(with_more_tools(OURS, count)) for count in [100, 1000]}
     print("\nstdio, by the number of tools", flush=True)
     load(servers)
-    print("\nstdio, echoing 10 MB", flush=True)
-    load({"ours": build(OURS)}, "--echo-mb", "10")
+    for megabytes in ["1", "10"]:
+        print(f"\nstdio, echoing {megabytes} MB", flush=True)
+        load({"ours": build(OURS)}, "--echo-mb", megabytes)
 
 
 @contextmanager
-def listening(binary: Path) -> Iterator[tuple[int, str]]:
+def listening(binary: Path, cores: str) -> Iterator[tuple[int, str]]:
     """Serves on a free loopback port; gives the process id and the URL."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()
-    server = subprocess.Popen([binary, "--http", f"{address[0]}:{address[1]}"], stderr=subprocess.DEVNULL)
+    server = subprocess.Popen(["taskset", "-c", cores, binary, "--http", f"{address[0]}:{address[1]}"], stderr=subprocess.DEVNULL)
     try:
         for _ in range(100):
             with socket.socket() as client:
@@ -92,9 +95,9 @@ def listening(binary: Path) -> Iterator[tuple[int, str]]:
         server.wait()
 
 
-def wrk(url: str) -> tuple[int, float]:
+def wrk(url: str, cores: str) -> tuple[int, float]:
     """Three seconds of calls on 64 connections; gives their number and their rate."""
-    command = ["wrk", "-t1", "-c64", "-d3s", "-s", str(HERE / "add.lua"), url]
+    command = ["taskset", "-c", cores, "wrk", "-t1", "-c64", "-d3s", "-s", str(HERE / "add.lua"), url]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     calls, microseconds, failed = map(int, output.splitlines()[-1].split())
     if failed or not calls:
@@ -104,19 +107,20 @@ def wrk(url: str) -> tuple[int, float]:
 
 def http() -> None:
     servers = {"ours": build(OURS, "http"), "rmcp": build(RMCP, "http"), "axum": build(HERE / "peers/axum")}
-    rates: dict[str, list[float]] = {name: [] for name in servers}
-    for _ in range(ROUNDS):
-        for name, binary in servers.items():
-            with listening(binary) as (_, url):
-                rates[name].append(wrk(url)[1])
-    print("\nHTTP, calls a second", flush=True)
-    for name, measured in rates.items():
-        print(f"{name:<12}{statistics.median(measured):>13.0f}")
+    for title, server_cores, wrk_cores in [("on a core each", "0", "1"), ("sharing two cores", "0,1", "0,1")]:
+        rates: dict[str, list[float]] = {name: [] for name in servers}
+        for _ in range(ROUNDS):
+            for name, binary in servers.items():
+                with listening(binary, server_cores) as (_, url):
+                    rates[name].append(wrk(url, wrk_cores)[1])
+        print(f"\nHTTP, calls a second, with the server and wrk {title}", flush=True)
+        for name, measured in rates.items():
+            print(f"{name:<12}{statistics.median(measured):>13.0f}", flush=True)
     print("\nHTTP, our memory in MB after so many calls", flush=True)
-    with listening(servers["ours"]) as (pid, url):
+    with listening(servers["ours"], "0,1") as (pid, url):
         calls = 0
         while calls < 1_200_000:
-            calls += wrk(url)[0]
+            calls += wrk(url, "0,1")[0]
             pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
             print(f"{calls:>12}{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:>13.1f}")
 

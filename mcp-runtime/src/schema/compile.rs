@@ -21,6 +21,7 @@ impl Rules {
         }
         let mut compiler = Compiler { root, rules: Vec::new(), references: HashMap::new() };
         compiler.add(root)?;
+        compiler.rules.shrink_to_fit();
         let mut rules = Self(compiler.rules);
         let mut visits = vec![Visit::No; rules.0.len()];
         if !(0..rules.0.len()).all(|id| rules.ends(id, &mut visits)) {
