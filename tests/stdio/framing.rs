@@ -36,6 +36,19 @@ fn line_endings_and_padding_do_not_matter() {
 }
 
 #[test]
+fn input_that_is_there_before_the_server_starts_is_all_answered() {
+    let call = call_with("echo", br#"{"text":"first"}"#);
+    for first in [&call[..], format!("{PING}\n").as_bytes(), b"broken\n"] {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, &[first, PING.as_bytes()].concat()).unwrap();
+        drop(writer);
+        let output =
+            String::from_utf8(command(&[]).stdin(reader).output().unwrap().stdout).unwrap();
+        assert!(output.lines().count() == 2 && output.lines().any(|line| line == PONG), "{output}");
+    }
+}
+
+#[test]
 fn a_message_may_come_a_byte_at_a_time() {
     let mut server = server(&[]);
     for byte in call_with("echo", r#"{"text":"甲方"}"#.as_bytes()) {

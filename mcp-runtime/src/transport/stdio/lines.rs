@@ -21,6 +21,7 @@ pub(super) struct Lines {
     end: usize,
     /// Takes in the rest of a line that is over the limit.
     overflow: Option<Skim>,
+    pub(super) put_back: Option<(Incoming, usize)>,
     /// Set at the end of the input.
     result: Option<io::Result<()>>,
 }
@@ -35,12 +36,16 @@ impl Lines {
             searched: 0,
             end: 0,
             overflow: None,
+            put_back: None,
             result: None,
         }
     }
 
     /// The next message that has been read whole, and its size.
     pub(super) fn next(&mut self) -> Option<(Incoming, usize)> {
+        if self.put_back.is_some() {
+            return self.put_back.take();
+        }
         while let Some(offset) = memchr::memchr(b'\n', &self.buffer[self.searched..self.end]) {
             let line = &self.buffer[self.start..self.searched + offset];
             self.start = self.searched + offset + 1;

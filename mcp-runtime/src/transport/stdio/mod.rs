@@ -22,8 +22,8 @@ use tokio::runtime::Handle;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::connection::{Connection, Origin, Work};
-use crate::dispatch::Service;
-use crate::jsonrpc::Sink;
+use crate::dispatch::{Method, Service};
+use crate::jsonrpc::{Incoming, Message, Sink};
 use crate::sync::BoxFuture;
 use crate::{Error, pool};
 use admission::Admission;
@@ -61,7 +61,8 @@ pub(crate) async fn serve(service: Arc<Service>, owns_process: bool) -> Result<(
     let _signals = owns_process.then(|| watcher.catch_signals());
     let stop = Arc::<Stop>::default();
     let outbox = Outbox::new(output, Arc::clone(&stop));
-    let lines = Box::new(Lines::new(input, service.limits.clone()));
+    let has_input = sys::is_ready(&input);
+    let mut lines = Box::new(Lines::new(input, service.limits.clone()));
     let stdio = Arc::new(Stdio {
         origin: Origin { sink: Arc::clone(&outbox) as Arc<dyn Sink>, caller: None },
         outbox,
@@ -74,6 +75,9 @@ pub(crate) async fn serve(service: Arc<Service>, owns_process: bool) -> Result<(
     });
     stdio.connection.subscriptions.standing().attach(Arc::clone(&stdio.origin.sink), None);
 
+    if has_input {
+        stdio.answer_first(&mut lines);
+    }
     let (reader, stopper) = (Arc::clone(&stdio), Arc::clone(&stdio));
     pool::spawn(move || _ = reader.lead(lines, false));
     pool::spawn(move || {
@@ -87,6 +91,22 @@ pub(crate) async fn serve(service: Arc<Service>, owns_process: bool) -> Result<(
 }
 
 impl Stdio {
+    /// Answers a handshake or list that is already here, which takes less time than starting a
+    /// thread. Anything else is left for the reader.
+    fn answer_first(&self, lines: &mut Lines) {
+        lines.fill();
+        match lines.next() {
+            Some((Incoming::One(Message::Request(request)), _))
+                if Method::parse(&request.method).is_none() =>
+            {
+                self.outbox.cork();
+                self.connection.receive(Incoming::One(Message::Request(request)), &self.origin);
+                self.outbox.flush_if_small();
+            }
+            other => lines.put_back = other,
+        }
+    }
+
     /// Reads until the input ends, or until another thread takes over, which gives `None`.
     ///
     /// A successor `is_hurried`: what is already read has waited long enough, so it goes to other threads.

@@ -17,6 +17,8 @@ const BACKLOG_BYTES: usize = 1 << 20;
 /// A message this large is moved, not copied, and its buffer is not kept.
 const LARGE_BYTES: usize = 128 << 10;
 
+const SMALLEST_PIPE_BYTES: usize = 4096;
+
 pub(super) struct Outbox {
     this: Weak<Self>,
     output: File,
@@ -59,6 +61,13 @@ impl Outbox {
         let mut state = lock(&self.state);
         state.is_corked = false;
         state.claim_writing()
+    }
+
+    /// Writes now if that cannot block, given that nothing was written before.
+    pub(super) fn flush_if_small(&self) {
+        if lock(&self.state).pending.len() <= SMALLEST_PIPE_BYTES && self.uncork() {
+            self.flush();
+        }
     }
 
     /// Uncorks, and leaves the writing to another thread.

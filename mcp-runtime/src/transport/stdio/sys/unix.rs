@@ -26,6 +26,13 @@ pub(super) fn take_streams() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
+/// Whether a read would return at once.
+pub(super) fn is_ready(input: &File) -> bool {
+    let mut fd = libc::pollfd { fd: input.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    // SAFETY: the pointer is to one `pollfd`.
+    unsafe { libc::poll(&raw mut fd, 1, 0) == 1 && fd.revents & libc::POLLIN != 0 }
+}
+
 pub(super) fn read(mut input: &File, buffer: &mut [u8]) -> io::Result<usize> {
     patiently(input.as_raw_fd(), libc::POLLIN, || input.read(buffer))
 }

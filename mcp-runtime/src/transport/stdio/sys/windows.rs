@@ -32,6 +32,11 @@ pub(super) fn take_streams() -> io::Result<(File, File)> {
     if is_done { Ok((input.into(), output.into())) } else { Err(io::Error::last_os_error()) }
 }
 
+/// Whether a read would return at once. Windows has no one way to tell for every kind of handle.
+pub(super) fn is_ready(_: &File) -> bool {
+    false
+}
+
 pub(super) fn read(mut input: &File, buffer: &mut [u8]) -> io::Result<usize> {
     input.read(buffer)
 }
