@@ -56,7 +56,9 @@ def with_more_tools(crate: Path, count: int) -> Path:
 def load(servers: dict[str, Path], *flags: str) -> None:
     generator = OUT / "stdio_load"
     subprocess.run(["rustc", "-O", "--edition=2024", HERE / "stdio_load.rs", "-o", generator], check=True)
-    subprocess.run([generator, "--rounds", str(ROUNDS), *flags, *(f"{name}={path}" for name, path in servers.items())], check=True)
+    subprocess.run(
+        [generator, "--rounds", str(ROUNDS), *flags, *(f"{name}={path}" for name, path in servers.items())], check=True
+    )
 
 
 def stdio() -> None:
@@ -82,7 +84,9 @@ def listening(binary: Path, cores: str) -> Iterator[tuple[int, str]]:
     """Serves on a free loopback port; gives the process id and the URL."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()
-    server = subprocess.Popen(["taskset", "-c", cores, binary, "--http", f"{address[0]}:{address[1]}"], stderr=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        ["taskset", "-c", cores, binary, "--http", f"{address[0]}:{address[1]}"], stderr=subprocess.DEVNULL
+    )
     try:
         for _ in range(100):
             with socket.socket() as client:

@@ -18,9 +18,7 @@ def text(result: types.CallToolResult) -> str:
     return block.text
 
 
-async def confirm(
-    context: object, params: types.ElicitRequestParams
-) -> types.ElicitResult:
+async def confirm(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
     assert params.message == "Remove Emma?", params
     return types.ElicitResult(action="accept", content={"sure": True})
 
@@ -73,9 +71,7 @@ async def main(binaries: Path) -> None:
             ("feature-server", [check_tools, check_resources_and_prompts]),
         ]:
             server = StdioServerParameters(command=str(binaries / binary))
-            async with Client(
-                server, mode=mode, elicitation_callback=confirm, read_timeout_seconds=60
-            ) as client:
+            async with Client(server, mode=mode, elicitation_callback=confirm, read_timeout_seconds=60) as client:
                 assert client.protocol_version == revision, client.protocol_version
                 for check in checks:
                     await check(client)

@@ -63,23 +63,15 @@ def write_certificate(path: Path) -> Path:
     name = x509.Name.from_rfc4514_string(f"CN={path.stem}")
     now, hour = datetime.now(UTC), timedelta(hours=1)
     address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(
-        name, name, key.public_key(), 1, now - hour, now + hour
-    )
-    certificate = builder.add_extension(address, critical=False).sign(
-        key, hashes.SHA256()
-    )
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - hour, now + hour)
+    certificate = builder.add_extension(address, critical=False).sign(key, hashes.SHA256())
     pem = serialization.Encoding.PEM
-    secret = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(certificate.public_bytes(pem) + secret)
     return path
 
 
-async def call(
-    client: Client, tool: str, *, ok: bool = True, **arguments: object
-) -> Json:
+async def call(client: Client, tool: str, *, ok: bool = True, **arguments: object) -> Json:
     """Call a tool that must succeed or must fail; return its result or its error."""
     result = await client.call_tool(tool, arguments)
     (block,) = result.content
@@ -130,9 +122,7 @@ async def book(client: Client, origin: str, did: str) -> None:
     }
     expect({field: booked["result"][field] for field in wanted}, wanted)
 
-    error = await call(
-        client, "anp_invokeOpenRPC", ok=False, endpoint=endpoint, method="searchRooms"
-    )
+    error = await call(client, "anp_invokeOpenRPC", ok=False, endpoint=endpoint, method="searchRooms")
     expect((error["code"], error["raw"]["code"]), ("ANP_INVOCATION_FAILED", -32602))
 
 
@@ -175,9 +165,7 @@ class Setup:
 async def check_key_types(setup: Setup, origin: str) -> None:
     for mode in ["auto", "legacy"]:  # MCP without and with a handshake
         for scheme in ["signature", "legacy"]:
-            async with setup.bridge(
-                origin, f"--auth-scheme={scheme}", mode=mode
-            ) as client:
+            async with setup.bridge(origin, f"--auth-scheme={scheme}", mode=mode) as client:
                 names = {tool.name for tool in (await client.list_tools()).tools}
                 expect(names, {"anp_setAuth", "anp_fetchDoc", "anp_invokeOpenRPC"})
                 await expect_401(client, origin, "Missing authentication headers")
@@ -189,9 +177,7 @@ async def check_key_types(setup: Setup, origin: str) -> None:
                     await set_auth(client, f"trusted/{profile}")
                     booked = await book_at_once(client, origin, ok=True)
                     expect(booked["result"]["bookedBy"], setup.dids[profile])
-                    print(
-                        f"ok: MCP {client.protocol_version}, {scheme} scheme, {key_type}"
-                    )
+                    print(f"ok: MCP {client.protocol_version}, {scheme} scheme, {key_type}")
 
 
 async def check_stranger(setup: Setup, origin: str) -> None:
@@ -219,18 +205,13 @@ async def check_https(setup: Setup) -> None:
             )
         print("ok: an untrusted certificate is refused")
         if sys.platform == "linux":  # elsewhere the system's own store decides
-            async with setup.bridge(
-                origin, env={**env, "SSL_CERT_FILE": str(certificate)}
-            ) as client:
+            async with setup.bridge(origin, env={**env, "SSL_CERT_FILE": str(certificate)}) as client:
                 await book(client, origin, setup.dids["e1"])
             print("ok: HTTPS, with the identity from the environment")
 
 
 async def check_all(binary: Path, keys: Path) -> None:
-    dids = {
-        profile: write_identity(keys / "trusted" / profile, profile)
-        for profile in KEY_TYPES
-    }
+    dids = {profile: write_identity(keys / "trusted" / profile, profile) for profile in KEY_TYPES}
     setup = Setup(binary, keys, dids)
     with hotel(keys / "trusted") as origin:
         await check_key_types(setup, origin)
@@ -239,9 +220,7 @@ async def check_all(binary: Path, keys: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary", type=Path, help="the built anp-bridge")
     binary = parser.parse_args().binary.resolve(strict=True)
     with TemporaryDirectory() as keys:
