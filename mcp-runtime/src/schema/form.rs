@@ -76,7 +76,8 @@ fn keep_known_keywords(field: &mut Value, is_rich: bool) {
     let Some(field) = field.as_object_mut() else { return };
     field.retain(|keyword, _| match keyword.as_str() {
         "default" => has_default,
-        "type" | "title" | "description" | "format" | "enum" | "oneOf" | "items" => true,
+        "type" | "title" | "description" | "format" | "items" => true,
+        "enum" | "enumNames" | "oneOf" => true,
         "minimum" | "maximum" | "minLength" | "maxLength" | "minItems" | "maxItems" => true,
         _ => false,
     });
