@@ -6,6 +6,7 @@ use super::terminal::{Terminal, plain};
 use super::{print, rpc_error};
 use crate::Error;
 use crate::json::{Object, elements, members};
+use crate::schema::requires;
 use crate::transport::local::LocalClient;
 
 const LISTS: [(&str, &str, &str); 4] = [
@@ -64,7 +65,7 @@ fn describe(entry: &Value) -> Vec<String> {
 
 fn parameters(schema: &Value, indent: usize, lines: &mut Vec<String>) {
     for (name, member) in members(&schema["properties"]) {
-        let is_required = elements(&schema["required"]).iter().any(|required| required == name);
+        let is_required = requires(schema, name);
         let mut notes = Vec::from_iter((!is_required).then(|| "optional".to_owned()));
         for keyword in [
             "default",

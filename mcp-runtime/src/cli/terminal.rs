@@ -4,8 +4,8 @@ use std::io::{IsTerminal, stderr, stdin};
 
 use serde_json::Value;
 
-use crate::json::{Object, elements, members, object};
-use crate::schema::{Rules, Unknown};
+use crate::json::{Object, members, object};
+use crate::schema::{Rules, Unknown, requires};
 use crate::transport::local::Host;
 
 pub(super) struct Terminal;
@@ -57,7 +57,7 @@ impl Host for Terminal {
 fn fill_in(form: &Value) -> Option<Value> {
     let mut content = Object::new();
     for (name, field) in members(&form["properties"]) {
-        let is_required = elements(&form["required"]).iter().any(|required| required == name);
+        let is_required = requires(form, name);
         let rules = Rules::compile(field).ok()?;
         let mut about = field["description"].as_str().unwrap_or_default();
         if about.contains('\n') {

@@ -43,6 +43,15 @@ impl Caller {
         self.0.scopes.iter().any(|granted| granted == scope)
     }
 
+    /// The refusal for a caller, or for nobody, who lacks one of `scopes`.
+    pub(crate) fn refusal(caller: Option<&Self>, scopes: &[String]) -> Option<String> {
+        let lacks = |scope: &&String| !caller.is_some_and(|caller| caller.has_scope(scope));
+        scopes
+            .iter()
+            .find(lacks)
+            .map(|scope| format!("this needs a token with the scope `{scope}`"))
+    }
+
     /// What the verifier attached; a JWT's claims.
     pub fn claims(&self) -> &Value {
         &self.0.claims

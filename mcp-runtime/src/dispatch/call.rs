@@ -154,12 +154,9 @@ impl Service {
         let entry = self.target(method, params, context.0.revision)?;
         // HTTP has refused this already, with a challenge. Here it holds for any way in.
         if let Some(caller) = context.caller()
-            && let Some(scope) = entry.scopes.iter().find(|scope| !caller.has_scope(scope))
+            && let Some(refusal) = Caller::refusal(Some(caller), &entry.scopes)
         {
-            return Err(RpcError::new(
-                INVALID_REQUEST,
-                format!("this needs a token with the scope `{scope}`"),
-            ));
+            return Err(RpcError::new(INVALID_REQUEST, refusal));
         }
         let uri = params
             .get("uri")

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Checked, Kind};
 use crate::json::{elements, members, object};
 use crate::protocol::{Revision, wrap_output_schema};
-use crate::schema::{Audience, Unknown, portable};
+use crate::schema::{Audience, Unknown, portable, requires};
 
 impl Checked {
     /// The JSON for `revision`, made on first use. `unknown` is fixed for a server's life.
@@ -76,7 +76,7 @@ impl Checked {
     fn prompt_arguments(&self) -> Value {
         let input = self.listed_input();
         let argument = |(name, schema): (&String, &Value)| {
-            let is_required = elements(&input["required"]).iter().any(|required| required == name);
+            let is_required = requires(&input, name);
             object([
                 ("name", name.as_str().into()),
                 ("description", schema["description"].clone()),

@@ -14,7 +14,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 
 use crate::content::{Audio, Content, EmbeddedResource, Image, Message, ResourceLink};
-use crate::output::{Cause, Failure, Outcome, Output};
+use crate::output::{Failure, Outcome, Output};
 use crate::schema::SchemaFn;
 
 /// Marks a conversion for a tool.
@@ -150,12 +150,7 @@ impl<For, T, E> Returned<For, Result<T, E>> {
 impl<T> Returned<ForResource, Option<T>> {
     /// Makes a resource's `None` "not found".
     pub fn some(self) -> Returned<ForResource, T> {
-        Returned(
-            self.0.and_then(|found| {
-                found.ok_or_else(|| Failure::new(Cause::NotFound, "resource not found"))
-            }),
-            self.1,
-        )
+        Returned(self.0.and_then(|found| found.ok_or_else(Failure::not_found)), self.1)
     }
 }
 

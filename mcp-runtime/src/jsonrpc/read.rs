@@ -33,9 +33,9 @@ fn batch(bytes: &[u8], limits: &Limits) -> Incoming {
     let refuse = |code, cause| {
         Incoming::One(Message::Invalid { id: None, error: RpcError::new(code, cause) })
     };
-    let text = match simdutf8::compat::from_utf8(bytes) {
+    let text = match as_text(bytes) {
         Ok(text) => text,
-        Err(error) => return refuse(PARSE_ERROR, format!("the message is not UTF-8: {error}")),
+        Err(cause) => return refuse(PARSE_ERROR, cause),
     };
     match json::parse::<Vec<&RawValue>>(text) {
         Ok(items) if (1..=limits.calls_in_flight).contains(&items.len()) => Incoming::Batch(
@@ -59,9 +59,9 @@ fn message(bytes: &[u8], limits: &Limits) -> Message {
             format!("the message nests deeper than the limit of {} levels", limits.nesting),
         );
     }
-    let text = match simdutf8::compat::from_utf8(bytes) {
+    let text = match as_text(bytes) {
         Ok(text) => text,
-        Err(error) => return fail(PARSE_ERROR, format!("the message is not UTF-8: {error}")),
+        Err(cause) => return fail(PARSE_ERROR, cause),
     };
     let error = match json::parse::<Envelope>(text) {
         Ok(envelope) => return envelope.classify(),
@@ -87,6 +87,10 @@ fn message(bytes: &[u8], limits: &Limits) -> Message {
             }
         }
     }
+}
+
+fn as_text(bytes: &[u8]) -> Result<&str, String> {
+    simdutf8::compat::from_utf8(bytes).map_err(|error| format!("the message is not UTF-8: {error}"))
 }
 
 fn unreadable(skim: Skim, error: RpcError) -> Message {

@@ -53,6 +53,11 @@ pub(crate) fn with_definitions(mut root: Value, generator: &mut SchemaGenerator)
     root
 }
 
+/// Whether an object's schema requires the member `name`.
+pub(crate) fn requires(schema: &Value, name: &str) -> bool {
+    crate::json::elements(&schema["required"]).iter().any(|required| required == name)
+}
+
 /// Follows a `$ref` within `root`. Nothing is ever fetched.
 fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
     fn anchored<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {

@@ -170,12 +170,12 @@ impl Gate {
         caller: Option<&Caller>,
         scopes: &[String],
     ) -> Result<(), Rejection> {
-        match scopes.iter().find(|scope| !caller.is_some_and(|caller| caller.has_scope(scope))) {
-            Some(scope) => Err(self.challenge(
+        match Caller::refusal(caller, scopes) {
+            Some(refusal) => Err(self.challenge(
                 StatusCode::FORBIDDEN,
                 Some("insufficient_scope"),
                 scopes,
-                &format!("this needs a token with the scope `{scope}`"),
+                &refusal,
             )),
             None => Ok(()),
         }
