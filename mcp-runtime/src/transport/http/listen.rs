@@ -99,7 +99,7 @@ async fn accept(
         let shared = Arc::clone(&shared);
         async move {
             let (endpoint, router) = &*shared;
-            // The one busy path skips the router, which is a tenth of a quick call's cost.
+            // The one busy path skips the router's matching and boxing.
             match request.uri().path() {
                 PATH => Ok(endpoint.handle(request.map(Body::new)).await),
                 _ => router.call(request).await,
