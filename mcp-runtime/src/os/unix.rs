@@ -1,6 +1,6 @@
 //! Descriptors, signals, limits and files on Unix.
 
-#![expect(unsafe_code, reason = "std has no dup2, poll, sigaction or setrlimit")]
+#![expect(unsafe_code, reason = "std has no dup2, fcntl, poll, sigaction or setrlimit")]
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -53,10 +53,15 @@ pub(crate) fn wait_until_closed(output: &File) -> bool {
 }
 
 pub(crate) fn read(mut input: &File, buffer: &mut [u8]) -> io::Result<usize> {
-    patiently(input.as_raw_fd(), libc::POLLIN, || input.read(buffer))
+    let length = patiently(input.as_raw_fd(), libc::POLLIN, || input.read(buffer))?;
+    #[cfg(target_os = "linux")]
+    widen_pipe(input, length);
+    Ok(length)
 }
 
 pub(crate) fn write_all(mut output: &File, mut bytes: &[u8]) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    widen_pipe(output, bytes.len());
     while !bytes.is_empty() {
         match patiently(output.as_raw_fd(), libc::POLLOUT, || output.write(bytes))? {
             0 => return Err(io::ErrorKind::WriteZero.into()),
@@ -64,6 +69,23 @@ pub(crate) fn write_all(mut output: &File, mut bytes: &[u8]) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// A pipe holds 64 KiB, so a large message costs both sides a wait for each such piece. It is widened
+/// only once such messages come, since all of a user's pipes share one quota.
+#[cfg(target_os = "linux")]
+fn widen_pipe(stream: &File, bytes_at_once: usize) {
+    const NARROW_BYTES: usize = 64 << 10;
+    const WIDE_BYTES: c_int = 1 << 20;
+    let fd = stream.as_raw_fd();
+    // SAFETY: neither call takes a pointer. Each fails, and changes nothing, on what is no pipe.
+    unsafe {
+        if bytes_at_once >= NARROW_BYTES
+            && (0..WIDE_BYTES).contains(&libc::fcntl(fd, libc::F_GETPIPE_SZ))
+        {
+            libc::fcntl(fd, libc::F_SETPIPE_SZ, WIDE_BYTES);
+        }
+    }
 }
 
 /// A host may hand over a non-blocking descriptor. The flag is shared with it, so it stays set.
