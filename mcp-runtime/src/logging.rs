@@ -64,12 +64,17 @@ struct Line {
 impl Write for Line {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut log = lock(&LOG);
+        let start = || std::thread::Builder::new().name("mcp-log".into()).spawn(write_all).is_ok();
+        log.has_thread = log.has_thread || start();
+        // The line may be the one that says that no thread can start.
+        if !log.has_thread && os::is_stderr_ready() {
+            drop(log);
+            return io::stderr().write(line);
+        }
         match log.unwritten.len() < BACKLOG_BYTES {
             true => log.unwritten.extend_from_slice(line),
             false => log.dropped += 1,
         }
-        let start = || std::thread::Builder::new().name("mcp-log".into()).spawn(write_all).is_ok();
-        log.has_thread = log.has_thread || start();
         if !std::mem::replace(&mut log.is_writing, true) {
             CHANGED.notify_all();
         }

@@ -8,7 +8,7 @@ use mcp_runtime::testing::Revision;
 use serde_json::json;
 use tests::{Process, text};
 
-use crate::{HTTP, TRANSPORTS, assert_answers, command, connect, server};
+use crate::{HTTP, TRANSPORTS, WAYS_TO_RUN, assert_answers, command, connect, server};
 
 #[test]
 fn a_log_that_nobody_reads_loses_lines_and_no_calls() {
@@ -65,9 +65,22 @@ fn a_call_that_gets_no_thread_is_refused_and_the_rest_is_still_read() {
         while replies.last().unwrap()["result"] != json!({}) {
             replies.push(server.receive());
         }
-        replies.extend(server.finish().0);
+        let (rest, log) = server.finish();
+        assert!(log.contains("cannot start a thread"), "{log}");
+        replies.extend(rest);
         replies.sort_by_key(|reply| reply["id"].as_u64());
         assert_eq!(replies.iter().map(|reply| reply["id"].clone()).collect::<Vec<_>>(), ids);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_call_starts_before_the_threads_that_its_reply_needs() {
+    // The fault is a race, so it gets many chances.
+    for way in WAYS_TO_RUN.into_iter().cycle().take(60) {
+        let mut server = Process::spawn(&mut command(&[way]), Revision::V2026_07_28);
+        assert_eq!(text(&server.call("forbid_threads", json!({}))), "true");
+        server.finish();
     }
 }
 

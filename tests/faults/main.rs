@@ -21,6 +21,10 @@ use tests::{PATIENCE, Process, text};
 const STDIO: &str = "--";
 const HTTP: &str = "-- --http 0";
 const TRANSPORTS: [&str; 2] = [STDIO, HTTP];
+const SERVE_STDIO: &str = "embedded=1";
+const SERVE_HTTP: &str = "embedded=1 -- --http 0";
+/// `run_stdio`, `run`, `serve_stdio`, `run` with `--http`, and `serve_http`.
+const WAYS_TO_RUN: [&str; 5] = ["", STDIO, SERVE_STDIO, HTTP, SERVE_HTTP];
 /// Longer than any test waits, so a server that leaves did not wait it out.
 const LONG_GRACE: &str = "grace_ms=3600000";
 

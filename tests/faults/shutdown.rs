@@ -6,12 +6,10 @@ use std::process::Stdio;
 use serde_json::json;
 use tests::{text, wait};
 
-use crate::{HTTP, LONG_GRACE, Notes, STDIO, TRANSPORTS, call, cancel, server, wait_until_running};
-
-const SERVE_STDIO: &str = "embedded=1";
-const SERVE_HTTP: &str = "embedded=1 -- --http 0";
-/// `run_stdio`, `run`, `serve_stdio`, `run` with `--http`, and `serve_http`.
-const WAYS_TO_RUN: [&str; 5] = ["", STDIO, SERVE_STDIO, HTTP, SERVE_HTTP];
+use crate::{
+    HTTP, LONG_GRACE, Notes, SERVE_HTTP, SERVE_STDIO, STDIO, TRANSPORTS, WAYS_TO_RUN, call, cancel,
+    server, wait_until_running,
+};
 
 #[test]
 fn state_is_dropped_however_the_server_is_run_and_stopped() {

@@ -137,10 +137,12 @@ impl Engine {
     }
 
     /// As [`finish`](Self::finish). Dropping the future stops the server, and waits for that.
-    pub(crate) async fn finish_async(
+    ///
+    /// It needs a thread, so call it before any request is taken.
+    pub(crate) fn finish_async(
         self: Arc<Self>,
         transport: Arc<dyn Transport>,
-    ) -> io::Result<()> {
+    ) -> io::Result<impl Future<Output = ()>> {
         let (engine, (sender, finished)) = (Arc::clone(&self), oneshot::channel::<()>());
         let thread = spawn_thread("mcp-shutdown", move || {
             let _until_finished = sender;
@@ -149,10 +151,12 @@ impl Engine {
         // While a single-threaded runtime waits here, none of its calls can finish.
         let is_alone = Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread;
         let stage = if is_alone { Stage::Leaving } else { Stage::Stopping };
-        let mut stopper = Stopper { engine: self, stage, thread: Some(thread) };
-        let _ = finished.await;
-        stopper.stage = Stage::Leaving;
-        Ok(())
+        let stopper = Stopper { engine: self, stage, thread: Some(thread) };
+        Ok(async move {
+            let mut stopper = stopper;
+            let _ = finished.await;
+            stopper.stage = Stage::Leaving;
+        })
     }
 }
 

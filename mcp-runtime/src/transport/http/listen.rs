@@ -71,17 +71,19 @@ pub(crate) async fn serve(
 
     let (connections, are_open) = oneshot::channel();
     let listening = Arc::new(Listening { stop: Notify::new(), connections });
+    let finished = engine.finish_async(listening.clone())?;
     // A task of its own, so that replies still go out if this future is dropped.
-    let (mut serving, stop) = (JoinSet::new(), Arc::clone(&listening));
+    let mut serving = JoinSet::new();
     serving.spawn(async move {
         let (_are_open, mut open, closing) = (are_open, JoinSet::new(), watch::Sender::default());
         tokio::select! {
             () = accept(listener, Arc::new(site), most, &mut open, &closing) => {}
-            () = stop.stop.notified() => drop(closing),
+            () = listening.stop.notified() => drop(closing),
         }
         while open.join_next().await.is_some() {}
     });
-    Ok(engine.finish_async(listening).await?)
+    finished.await;
+    Ok(())
 }
 
 async fn resolve(address: &str) -> Result<Vec<SocketAddr>, Error> {

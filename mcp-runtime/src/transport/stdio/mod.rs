@@ -36,18 +36,24 @@ struct Stdio {
 }
 
 pub(crate) fn run(engine: Arc<Engine>) -> Result<(), Error> {
-    let (outbox, _signals) = start(&engine)?;
+    let (outbox, _signals, read) = prepare(&engine)?;
+    spawn_thread("mcp-reader", read)?;
     engine.finish(&*outbox);
     lock(&outbox.error).take().map_or(Ok(()), |error| Err(error.into()))
 }
 
 pub(crate) async fn serve(engine: Arc<Engine>) -> Result<(), Error> {
-    let (outbox, _signals) = start(&engine)?;
-    engine.finish_async(outbox.clone()).await?;
+    let (outbox, _signals, read) = prepare(&engine)?;
+    let finished = engine.finish_async(outbox.clone())?;
+    spawn_thread("mcp-reader", read)?;
+    finished.await;
     lock(&outbox.error).take().map_or(Ok(()), |error| Err(error.into()))
 }
 
-fn start(engine: &Arc<Engine>) -> Result<(Arc<Outbox>, os::Signals), Error> {
+/// Also gives the reader's work. It starts last, so that no call has begun if a thread cannot.
+fn prepare(
+    engine: &Arc<Engine>,
+) -> Result<(Arc<Outbox>, os::Signals, impl FnOnce() + use<>), Error> {
     let (input, output) = os::take_streams()
         .map_err(|error| Error::new(format!("cannot take over stdin and stdout: {error}")))?;
     if input.is_terminal() {
@@ -71,28 +77,30 @@ fn start(engine: &Arc<Engine>) -> Result<(Arc<Outbox>, os::Signals), Error> {
     let has_input = os::is_ready(&input);
     let mut lines = Box::new(Lines::new(input, engine.setup.limits.clone()));
     let signals = engine.stop_at_signals()?;
-    if has_input {
-        stdio.answer_first(&mut lines);
-    }
+    let first_calls = if has_input { stdio.answer_first(&mut lines) } else { Vec::new() };
     let (writer, watcher) = (Arc::clone(&outbox), Arc::clone(&stdio));
-    spawn_thread("mcp-reader", move || stdio.take_turns(lines, false))?;
     spawn_thread("mcp-writer", move || writer.write_for_others())?;
     spawn_thread("mcp-watcher", move || {
         if os::wait_until_closed(&watcher.outbox.output) {
             watcher.engine.stop(Stage::Stopping);
         }
     })?;
-    Ok((outbox, signals))
+    let read = move || {
+        first_calls.into_iter().for_each(Job::spawn);
+        stdio.take_turns(lines, false);
+    };
+    Ok((outbox, signals, read))
 }
 
 impl Stdio {
     /// Answers a handshake or list that is already here, which takes less time than starting a thread.
-    fn answer_first(&self, lines: &mut Lines) {
+    /// Calls are given back, not started.
+    fn answer_first(&self, lines: &mut Lines) -> Vec<Job> {
         lines.fill();
         self.outbox.cork();
         let jobs = lines.next().map(|(incoming, size)| self.receive(incoming, size));
-        jobs.into_iter().flatten().for_each(Job::spawn);
         self.outbox.flush_if_small();
+        jobs.unwrap_or_default()
     }
 
     /// Reads until the input ends, or until another thread takes over, which gives `None`.

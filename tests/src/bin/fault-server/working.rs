@@ -136,18 +136,18 @@ impl Work {
         self.handle.as_ref().unwrap().resource_changed("note://once");
     }
 
-    /// Leaves the process too little address space for another thread's stack.
+    /// Says whether no more threads can start afterwards.
     #[cfg(target_os = "linux")]
     #[tool]
-    #[expect(unsafe_code, reason = "std has no setrlimit")]
-    fn forbid_threads() -> anyhow::Result<bool> {
-        let sizes = std::fs::read_to_string("/proc/self/statm")?;
-        let pages: u64 = sizes.split(' ').next().context("no size")?.parse()?;
+    #[expect(unsafe_code, reason = "std has no setuid or setrlimit")]
+    fn forbid_threads() -> bool {
+        const NOBODY: libc::uid_t = 65534;
         // SAFETY: the pointer is to an `rlimit`.
         unsafe {
-            let bytes = pages * libc::sysconf(libc::_SC_PAGESIZE) as u64 + (7 << 20);
-            let limit = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
-            Ok(libc::setrlimit(libc::RLIMIT_AS, &raw const limit) == 0)
+            // The limit does not bind root. For any other user this fails, and need not work.
+            libc::setuid(NOBODY);
+            libc::setrlimit(libc::RLIMIT_NPROC, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         }
+        std::thread::Builder::new().spawn(|| {}).is_err()
     }
 }
