@@ -11,6 +11,12 @@ pub(crate) fn digest(bytes: &[u8]) -> String {
     BASE64.encode(&Hash::hash(bytes)[..18])
 }
 
+/// As manifests state a file's hash.
+#[cfg(any(feature = "install", feature = "skills"))]
+pub(crate) fn sha256_hex(bytes: &[u8]) -> String {
+    Hash::hash(bytes).map(|byte| format!("{byte:02x}")).concat()
+}
+
 pub(crate) fn random_token() -> String {
     let mut bytes = [0; 18];
     getrandom::fill(&mut bytes).expect("the operating system has no source of randomness");

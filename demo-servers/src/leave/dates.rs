@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
 use super::days::Days;
+use super::text::joined;
 
 /// How much of a day.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,6 +115,6 @@ impl fmt::Display for Dates {
             Part::Whole => date.to_string(),
             half => format!("{date} {}", half.name()),
         });
-        f.write_str(&spelt.collect::<Vec<_>>().join(", "))
+        f.write_str(&joined(spelt, ", "))
     }
 }

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::changes::{Action, Recorder};
 use super::dates::Dates;
 use super::days::Days;
+use super::text::with_name;
 use crate::sheet::quote;
 
 const SELECT: &str = "SELECT id, name, half_days FROM employees";
@@ -70,10 +71,7 @@ impl Employee {
 
 impl fmt::Display for Employee {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name.as_str() {
-            "" => f.write_str(&self.id),
-            name => write!(f, "{} ({name})", self.id),
-        }
+        f.write_str(&with_name(&self.id, &self.name))
     }
 }
 

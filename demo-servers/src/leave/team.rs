@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use super::actor::{ADMIN_SCOPE, Actor};
 use super::calendar::Calendar;
 use super::dates::Part;
-use super::text::{joined, one_line};
+use super::text::{joined, one_line, with_name};
 use crate::sheet::quote;
 
 /// The most people in one answer.
@@ -134,8 +134,4 @@ impl fmt::Display for Day {
             false => write!(f, "{} {}", self.date, self.part),
         }
     }
-}
-
-fn with_name(key: &str, name: &str) -> String {
-    if name.is_empty() { key.to_owned() } else { format!("{key} ({name})") }
 }

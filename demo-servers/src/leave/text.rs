@@ -32,3 +32,8 @@ pub(super) fn table<const N: usize>(
 fn never_a_formula(cell: String) -> String {
     if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
+
+/// An ID or a date, and its name if it has one.
+pub(super) fn with_name(key: &str, name: &str) -> String {
+    if name.is_empty() { key.to_owned() } else { format!("{key} ({name})") }
+}

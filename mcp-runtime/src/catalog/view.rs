@@ -118,4 +118,9 @@ impl View<'_> {
             extensions: Default::default(),
         }
     }
+
+    /// Whether the next request may see other entries. A filter may decide otherwise each time.
+    pub(crate) fn may_change(&self) -> bool {
+        self.catalog.may_change() || self.viewer.context.is_some()
+    }
 }

@@ -107,9 +107,7 @@ impl Engine {
             Operation::List(list, cursor) => {
                 let (entries, next) = view.page(list, &cursor, setup.limits.page_size)?;
                 let listings = entries.iter().map(|entry| entry.listing(revision, setup.unknown));
-                // A filter may decide otherwise at the next request.
-                let may_change = setup.catalog.may_change() || viewer.context.is_some();
-                responder.list(list, &listings.collect::<Vec<_>>(), next, may_change)
+                responder.list(list, &listings.collect::<Vec<_>>(), next, view.may_change())
             }
             Operation::SetLogLevel(level) => {
                 session.lock().log_level = Some(level);

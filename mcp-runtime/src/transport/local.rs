@@ -238,7 +238,7 @@ impl Drop for Pending {
 
 /// The error for a call that has ended with no reply.
 pub(crate) fn cancelled() -> Value {
-    json!({ "code": -32603, "message": "the call was cancelled" })
+    wire::internal_error("the call was cancelled")
 }
 
 fn parse(message: Vec<u8>) -> Value {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Request, Revision};
 
@@ -127,4 +127,9 @@ pub(crate) struct Reply {
     pub(crate) json: Vec<u8>,
     #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "it chooses the HTTP status"))]
     pub(crate) error: Option<Code>,
+}
+
+/// The error of a call that is reported outside any response, as a task's is.
+pub(crate) fn internal_error(message: &str) -> Value {
+    json!({ "code": Code::Internal.number(Revision::NEWEST), "message": message })
 }

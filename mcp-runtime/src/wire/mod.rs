@@ -23,7 +23,7 @@ pub use revision::Revision;
 pub(crate) use about::{About, Identity, Offer};
 pub(crate) use arguments::{Members, Sent};
 pub(crate) use blocks::{Body, messages};
-pub(crate) use message::{Code, Id, Incoming, Received, Reply, RpcError};
+pub(crate) use message::{Code, Id, Incoming, Received, Reply, RpcError, internal_error};
 pub(crate) use meta::{Capability, Meta};
 pub(crate) use read::{read, too_large};
 pub(crate) use request::{

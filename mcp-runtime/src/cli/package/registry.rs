@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::Error;
 use crate::cli::{file, in_file, print};
 use crate::json::{self, elements};
+use crate::seal::sha256_hex;
 
 const FILE: &str = "server.json";
 const SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
@@ -84,9 +85,7 @@ impl Release<'_> {
         }
         .into();
         package["version"] = version.into();
-        package["fileSha256"] =
-            String::from_iter(hmac_sha256::Hash::hash(self.bundle).map(|it| format!("{it:02x}")))
-                .into();
+        package["fileSha256"] = sha256_hex(self.bundle).into();
         record["packages"] = packages.into();
         if let Some(repository) = repository {
             if record["name"] == format!("{NO_NAMESPACE}/{name}") {

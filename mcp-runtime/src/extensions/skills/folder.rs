@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::front_matter;
 use crate::Output;
+use crate::seal::sha256_hex;
 
 pub(super) const MAIN: &str = "SKILL.md";
 
@@ -102,7 +103,7 @@ impl File {
     }
 
     fn fingerprint(&self) -> Value {
-        let hex = hmac_sha256::Hash::hash(&self.bytes).map(|byte| format!("{byte:02x}")).concat();
+        let hex = sha256_hex(&self.bytes);
         json!({ "uri": self.uri, "digest": format!("sha256:{hex}"), "size": self.bytes.len() })
     }
 

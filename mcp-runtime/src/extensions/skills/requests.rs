@@ -39,7 +39,8 @@ impl Extension for Skills {
 
 fn answer(request: &Request, method: &str, params: &Value) -> Result<Reply, RpcError> {
     let (setup, viewer) = (&request.engine.setup, request.viewer());
-    let mut entries = setup.catalog.view(&viewer).all(List::Resources);
+    let view = setup.catalog.view(&viewer);
+    let mut entries = view.all(List::Resources);
     // Other lists may offer what takes a further scope, but these answers tell of its contents.
     entries.retain(|entry| viewer.principal.authorize(&entry.scopes).is_ok());
     let mut skills = entries.iter().filter_map(|entry| entry.facts::<Folder>());
@@ -64,8 +65,7 @@ fn answer(request: &Request, method: &str, params: &Value) -> Result<Reply, RpcE
             page("resources", &found.iter().collect::<Vec<_>>())?
         }
     };
-    let may_change = setup.catalog.may_change() || viewer.context.is_some();
-    Ok(request.responder().cacheable(may_change, &|out| _ = out.members(&result)))
+    Ok(request.responder().cacheable(view.may_change(), &|out| _ = out.members(&result)))
 }
 
 /// The files and folders right inside `directory`, which is in its normal spelling.

@@ -15,8 +15,8 @@ use crate::engine::Engine;
 use crate::engine::extension::CallHandle;
 use crate::json::{self, Object, Writer, object};
 use crate::sync::lock;
-use crate::wire::Reply;
 use crate::wire::write::Progress;
+use crate::wire::{Reply, internal_error};
 
 /// A status is read again at every poll.
 const LONGEST_MESSAGE: usize = 1000;
@@ -213,7 +213,7 @@ impl Sink for Task {
                 let cause = format!(
                     "the task has finished, but its result of {bytes} bytes is past the limit of kept results"
                 );
-                self.end(failed(&json!({ "code": -32603, "message": cause })), false);
+                self.end(failed(&internal_error(&cause)), false);
             }
         }
     }

@@ -22,7 +22,7 @@ use super::task::{CANCELLED, Task, failed};
 use super::{Owner, TaskLimits};
 use crate::engine::extension::Request;
 use crate::seal::digest;
-use crate::wire::RpcError;
+use crate::wire::{RpcError, internal_error};
 use database::{Database, PATIENCE, unreachable};
 use runner::Runner;
 use usage::Count;
@@ -163,7 +163,7 @@ impl Postgres {
         let Some((tool, arguments)) = again else {
             let cause =
                 "the replica that ran this task has stopped, and its work may be partly done";
-            return self.finish(id, &failed(&json!({ "code": -32603, "message": cause }))).await;
+            return self.finish(id, &failed(&internal_error(cause))).await;
         };
         let (owner, store) =
             (Owner::of(&request.client.principal), Arc::clone(self) as Arc<dyn Store>);

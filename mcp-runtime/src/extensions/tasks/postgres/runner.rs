@@ -5,7 +5,6 @@ use std::mem::replace;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
 use tokio::sync::Notify;
 use tokio_postgres::types::Type;
 
@@ -15,7 +14,7 @@ use crate::extensions::tasks::store::{Order, TASK_BYTES};
 use crate::extensions::tasks::task::{Task, failed};
 use crate::seal::random_token;
 use crate::sync::lock;
-use crate::wire::RpcError;
+use crate::wire::{RpcError, internal_error};
 
 /// How soon progress, and an order that came to another replica, are passed on.
 const TICK: Duration = Duration::from_millis(250);
@@ -118,7 +117,7 @@ impl Postgres {
             let mut snapshot = task.snapshot();
             if gives_up_large && !snapshot.is_open && snapshot.members.len() > BATCH_BYTES {
                 let cause = "the task has finished, but its result is too large for the task store";
-                snapshot.members = failed(&json!({ "code": -32603, "message": cause })).into();
+                snapshot.members = failed(&internal_error(cause)).into();
             }
             bytes += snapshot.members.len() + TASK_BYTES;
             // One that this server's stopping has cut short is left for another to run.
