@@ -32,8 +32,8 @@ pub(crate) fn random_token() -> String {
 /// Seals and opens tokens of the form `EXPIRY.CONTENTS.SIGNATURE`.
 #[derive(Default)]
 pub(crate) struct Sealer {
-    /// If none was given, a random one is made at the first use.
-    secret: OnceLock<Vec<u8>>,
+    /// It has the secret. If none was given, a random one is made at the first use.
+    signer: OnceLock<Hmac<Sha256>>,
 }
 
 impl Sealer {
@@ -43,7 +43,7 @@ impl Sealer {
                 "the secret must have at least {SHORTEST_SECRET} bytes; make one with `openssl rand -hex 32`"
             ));
         }
-        Ok(Self { secret: secret.into() })
+        Ok(Self { signer: signer_with(&secret).into() })
     }
 
     /// Makes a token that opens only with the same `purpose`, and only within its `lifetime`.
@@ -74,12 +74,16 @@ impl Sealer {
     }
 
     fn sign(&self, body: &str, purpose: &[u8]) -> Hmac<Sha256> {
-        let secret = self.secret.get_or_init(|| (random_token() + &random_token()).into_bytes());
-        let mut signature = Hmac::new_from_slice(secret).expect("HMAC takes a key of any length");
+        let with_random_secret = || signer_with((random_token() + &random_token()).as_bytes());
+        let mut signature = self.signer.get_or_init(with_random_secret).clone();
         signature.update(&sha256(purpose));
         signature.update(body.as_bytes());
         signature
     }
+}
+
+fn signer_with(secret: &[u8]) -> Hmac<Sha256> {
+    Hmac::new_from_slice(secret).expect("HMAC takes a key of any length")
 }
 
 fn now() -> Duration {

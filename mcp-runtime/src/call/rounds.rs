@@ -1,7 +1,7 @@
 //! Questions without a connection. Each round ends the call with its open questions. The client
 //! then calls again with the answers, and the function runs from its start and finds them here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,8 +17,6 @@ pub(crate) struct Rounds {
     records: BTreeMap<String, Record>,
     /// Answers that came with no state to say what they answer. Only an author's key finds them.
     volunteered: Object,
-    /// How often each key has come up in this round.
-    uses: HashMap<String, usize>,
     /// The questions that end this round, with their keys.
     open: Vec<(String, ServerRequest)>,
 }
@@ -29,6 +27,9 @@ struct Record {
     question: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     answer: Option<Value>,
+    /// How often its key has come up in this round.
+    #[serde(skip)]
+    uses: usize,
 }
 
 impl Rounds {
@@ -65,15 +66,19 @@ impl Rounds {
             _ if has_authors_key => self.volunteered.remove(&key),
             _ => None,
         };
-        self.records.insert(key.clone(), Record { question, answer: answer.clone() });
+        self.records.insert(key.clone(), Record { question, answer: answer.clone(), uses: 1 });
         (key, answer)
     }
 
     /// A loop that asks the same again wants a new answer, so each later use gets a key of its own.
     fn next_key(&mut self, key: String) -> String {
-        let uses = self.uses.entry(key.clone()).or_default();
-        *uses += 1;
-        if *uses == 1 { key } else { format!("{key}#{uses}") }
+        match self.records.get_mut(&key) {
+            Some(first) if first.uses > 0 => {
+                first.uses += 1;
+                format!("{key}#{}", first.uses)
+            }
+            _ => key,
+        }
     }
 
     pub(super) fn open(&mut self, key: String, question: ServerRequest) {
