@@ -108,6 +108,22 @@ def start_up(launch: Launch, serve: Callable[[Launch], Running], call: Call) -> 
     return wall_time(launch, once)
 
 
+def start_up_floor(launch: Launch) -> Figures:
+    """What the program takes to start and make its 1,000 schemas, with no framework at work."""
+
+    def once() -> float:
+        began = time.perf_counter()
+        with launch.start() as process:
+            assert process.stdout is not None
+            count = process.stdout.readline()
+            took = time.perf_counter() - began
+        if count != b"1000\n":
+            raise WrongAnswer(repr(count))
+        return took
+
+    return wall_time(launch, once)
+
+
 def output_of(launch: Launch, arguments: list[str], given: bytes = b"") -> bytes:
     process = launch.start(*arguments)
     output = process.communicate(given)[0]

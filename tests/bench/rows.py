@@ -88,6 +88,7 @@ def served(way: str, serve: Callable[[Launch], Running]) -> Iterator[Row]:
 def all_rows() -> Iterator[Row]:
     yield from served("stdio", Stdio)
     yield Row("stdio", "floor image 5 MB", partial(measures.floor, call=calls.image(5_000_000)), peers=())
+    yield Row("stdio", "floor start 1,000 tools", measures.start_up_floor, "tools,floor", peers=())
     yield from served("http", Http)
     yield Row("http", "add jwt", measures.with_token, peers=("tower-mcp",))
     yield Row("in-process", "add", partial(measures.in_process, call=calls.add()))

@@ -10,7 +10,7 @@ use crate::shapes::{Order, StoredOrders};
 pub const MOTTO: &str = "Measure twice.";
 pub const QUESTION: &str = "Are you sure?";
 
-/// Whether `BENCH_WITH` names `extra`: `tools`, `filter`, `templates` or `progress`.
+/// Whether `BENCH_WITH` names `extra`: `tools`, `filter`, `templates`, `progress` or `floor`.
 pub fn has(extra: &str) -> bool {
     std::env::var("BENCH_WITH").is_ok_and(|extras| extras.split(',').any(|it| it == extra))
 }

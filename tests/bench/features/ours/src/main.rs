@@ -146,6 +146,12 @@ fn server() -> Server {
 }
 
 fn main() -> Result<(), Error> {
+    if content::has("floor") {
+        // Every server's program makes these before its framework can do anything with them.
+        let tools: Vec<_> = content::run_time_tools().collect();
+        println!("{}", std::hint::black_box(&tools).len());
+        std::process::exit(0);
+    }
     let Some(tool) = content::flag("--in-process") else { return server().run() };
     let tools = server().in_process()?;
     let call = async |arguments| tools.call(&tool, arguments).await.unwrap();
