@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::release::{Format, changes};
+use crate::release::{Format, changes, command};
 
 const FORMATS: [Format; 2] = [Format::Versioned, Format::Unversioned];
 
@@ -61,6 +61,22 @@ fn each_break_is_named_from_an_unversioned_listing() {
 }
 
 #[test]
+fn new_demands_on_a_caller_and_narrower_variables_are_named() {
+    expect![[r#"
+        tool `clear`: now needs the scope `admin`
+        tool `clear`: now needs a client that can ask for consent
+        tool `audit`: now needs a client with the extension `io.modelcontextprotocol/tasks`
+        resource `store://hours`: now needs the scope `staff`
+        resource `store://{aisle}/{shelf}{?page}`: argument `shelf`: its type was string, is integer
+        resource `store://{aisle}/{shelf}{?page}`: argument `page`: its type was string, is integer or null
+        resource `store://{aisle}/{shelf}{?page}`: now needs the scope `staff`
+        prompt `review`: argument `item`: its type was string, is integer
+        prompt `review`: now needs the scope `staff`"#]].assert_eq(&changes(Format::Versioned, "loose", "strict"));
+    assert_eq!(changes(Format::Versioned, "strict", "strict"), "");
+    assert_eq!(changes(Format::Versioned, "strict", "loose"), "");
+}
+
+#[test]
 fn an_enum_of_numbers_is_compared_though_it_is_listed_in_words() {
     for format in FORMATS {
         assert_eq!(changes(format, "2-stars", "3-stars"), "", "{format:?}");
@@ -107,4 +123,13 @@ fn a_field_of_a_variant_whose_tag_has_spaces_may_not_become_required() {
             "{format:?}"
         );
     }
+}
+
+#[test]
+fn plain_check_names_the_hosts_that_cannot_meet_a_demand() {
+    let (_, stdout, _) = tests::run(command("strict").arg("check"));
+    let notes: Vec<_> = stdout.lines().filter(|line| line.contains("does not run")).collect();
+    expect![[r#"
+        clear: note: it has `confirm`, so it does not run in a host that cannot ask its user (seen in Gemini CLI, opencode, Qwen Code)
+        audit: note: it requires tasks, so it does not run in a host without them (seen in Claude Code, Codex, Gemini CLI, opencode, Copilot CLI, Qwen Code)"#]].assert_eq(&notes.join("\n"));
 }

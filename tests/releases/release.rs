@@ -12,7 +12,7 @@ pub(crate) enum Format {
     Unversioned,
 }
 
-fn command(release: &str) -> Command {
+pub(crate) fn command(release: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_release-server"));
     command.env("RELEASE", release);
     command

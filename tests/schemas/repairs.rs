@@ -167,6 +167,27 @@ fn missing_or_null_arguments_are_empty() {
 }
 
 #[test]
+fn a_destructive_tool_without_parameters_ignores_only_a_known_dummy() {
+    #[tool(destructive)]
+    fn clear() -> &'static str {
+        "cleared"
+    }
+    let mut strict = client(clear_tool());
+    let refusal =
+        strict.call("clear", json!({ "random_string": "", "dry_run": true })).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "Invalid arguments for `clear`:\n- `dry_run`: unknown name; this tool takes no arguments"
+    );
+    for sent in [json!({}), json!({ "random_string": "dummy" })] {
+        assert_eq!(strict.call("clear", sent).unwrap().text(), "cleared");
+    }
+
+    let mut lenient = Client::new(server(clear_tool()).ignore_unknown_arguments());
+    assert_eq!(lenient.call("clear", json!({ "sessionId": "s" })).unwrap().text(), "cleared");
+}
+
+#[test]
 fn unknown_names_are_ignored_only_on_request_or_without_parameters() {
     #[tool]
     fn now(_context: &mcp_runtime::Context) -> u32 {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::entry::{Fields, Handler};
 use super::registered::Registered;
 use crate::call::{Arguments, Cause, Failure};
-use crate::hosts::Quirks;
+use crate::hosts::{DUMMY_ARGUMENT, Quirks};
 use crate::json::{self, Writer, members, shorten, unquote};
 use crate::memory::{NoRoom, Reservation};
 use crate::schema::{Findings, Problems, Repair, Source, UnknownNames};
@@ -75,6 +75,10 @@ impl Registered {
         if self.takes_no_arguments()
             && !matches!(&sent, SentArguments::Text(text) if text.is_empty())
         {
+            let problems = self.unsafe_to_ignore(sent, unknown);
+            if !problems.is_empty() {
+                return Ok(Arguments::of_tree(json!({}), problems));
+            }
             sent = SentArguments::default();
         }
 
@@ -227,6 +231,20 @@ impl Registered {
                 is_closed && members(&self.input["properties"]).next().is_none()
             }
         }
+    }
+
+    /// A model that sends `dry_run` to a destructive tool without parameters must not have it run.
+    fn unsafe_to_ignore(&self, mut sent: SentArguments, unknown: UnknownNames) -> Problems {
+        let mut problems = Problems::default();
+        if unknown == UnknownNames::Ignore || self.hint("destructiveHint") != Some(true) {
+            return problems;
+        }
+        sent.remove(DUMMY_ARGUMENT);
+        if let Some(name) = sent.first_name() {
+            let complaint = "unknown name; this tool takes no arguments";
+            problems.add(shorten(&name).to_string(), complaint.into());
+        }
+        problems
     }
 
     /// Fills in the parameters' defaults, and gathers the arguments of each flattened parameter.

@@ -97,6 +97,8 @@ pub struct Entry {
     pub(crate) attachments: Vec<Attachment>,
     /// The extension without which a client has no use for it. Any client may still call it.
     pub(crate) listed_only_with: Option<&'static str>,
+    /// The extension without which a client's call is refused.
+    pub(crate) required_extension: Option<&'static str>,
     /// The extension by which a client reads its `structuredContent`, as a page does.
     pub(crate) structure_read_by: Option<&'static str>,
     /// Its results may have blocks beside the text of their data.
@@ -130,6 +132,7 @@ impl Entry {
             turn: None,
             attachments: Vec::new(),
             listed_only_with: None,
+            required_extension: None,
             structure_read_by: None,
             may_add_blocks: false,
             is_long_running: false,

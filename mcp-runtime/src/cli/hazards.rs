@@ -5,6 +5,7 @@ use std::fmt;
 use crate::catalog::Entry;
 use crate::hosts::{Evidence, HOSTS, Hazard};
 use crate::schema;
+use crate::wire::tasks;
 
 /// One thing that troubles at least one host.
 pub(super) struct Finding {
@@ -46,6 +47,8 @@ pub(super) fn of_tool(tool: &Entry, server_name: &str) -> Vec<Finding> {
         Hazard::NameOver(most) => server_name.chars().count() + tool.name().len() > most,
         Hazard::DescriptionOver(most) => description.chars().count() > most,
         Hazard::NoHints => lacks_hints(tool),
+        Hazard::NeedsConsent => tool.confirmation.is_some(),
+        Hazard::NeedsTasks => tool.required_extension == Some(tasks::EXTENSION),
         _ => false,
     };
     let known = known_hazards();
@@ -92,6 +95,8 @@ fn in_words(hazard: Hazard, place: &str) -> String {
         Hazard::InstructionsOver(most) => format!("the instructions are cut at {most} characters"),
         Hazard::RepeatedInstructionsOver(most) => format!("the instructions are over {most} characters, and are repeated for every tool"),
         Hazard::NoHints => "`codex exec` refuses its calls for lack of hints; mark it `read_only`, or say whether it is `destructive` and `open_world`".into(),
+        Hazard::NeedsConsent => "it has `confirm`, so it does not run in a host that cannot ask its user".into(),
+        Hazard::NeedsTasks => "it requires tasks, so it does not run in a host without them".into(),
         Hazard::PagedList => "the tools past the first page are never read; leave `page_size` unset".into(),
         Hazard::RootIsNoPlainObject => "the schema is not a plain object with `properties`, so the tool is refused".into(),
         Hazard::ForeignParameterName => format!("{place} has a name that costs the tool; use 1 to 64 ASCII letters, digits, `_`, `.` or `-`"),

@@ -12,8 +12,12 @@ pub(crate) enum Hazard {
     InstructionsOver(usize),
     /// Instructions of more characters than this, which the host repeats for every tool.
     RepeatedInstructionsOver(usize),
-    /// A tool that is not marked read-only, or else harmless and closed.
+    /// A tool whose hints do not say whether it is harmless, so that it is taken for harmful.
     NoHints,
+    /// A tool with `confirm`, in a host that cannot ask its user.
+    NeedsConsent,
+    /// A tool that runs only as a task.
+    NeedsTasks,
     /// A list of tools in several pages.
     PagedList,
     RootIsNoPlainObject,
@@ -32,13 +36,16 @@ pub(crate) enum Hazard {
 }
 
 impl Hazard {
-    /// Whether it costs a tool or a call. The others only make a tool harder to use.
+    /// Whether it costs a tool or a call. The others only make a tool harder to use, or are refusals
+    /// that the author has asked for.
     pub(crate) fn is_loss(self) -> bool {
         !matches!(
             self,
             Self::DescriptionOver(_)
                 | Self::InstructionsOver(_)
                 | Self::RepeatedInstructionsOver(_)
+                | Self::NeedsConsent
+                | Self::NeedsTasks
                 | Self::AnyJson
                 | Self::Map
                 | Self::RecursiveType

@@ -19,4 +19,4 @@ pub(crate) use installation::{
 };
 pub(crate) use quirks::{BesideStructure, Quirks, SchemaTrimming};
 pub(crate) use row::Host;
-pub(crate) use table::{HOSTS, quirks_of};
+pub(crate) use table::{DUMMY_ARGUMENT, HOSTS, quirks_of};

@@ -24,6 +24,9 @@ pub(crate) static HOSTS: [Host; 13] = [
     OPENAI_API,
 ];
 
+/// What Cursor is reported to send to a tool that has no parameters. Other hosts use other names.
+pub(crate) const DUMMY_ARGUMENT: &str = "random_string";
+
 /// The quirks of the client that calls itself `client_name`. A stranger has none.
 ///
 /// Nothing verifies the name, so quirks may change how things are shown, and never what a client
@@ -87,7 +90,7 @@ const CLAUDE_DESKTOP: Host = Host {
     client_names: &["claude-ai"],
     quirks: Quirks { undeclared_extensions: &[APPS], ..Quirks::NONE },
     installation: Some(Installation {
-        words: &["claude-desktop", "claude"],
+        words: &["claude-desktop"],
         // The Store build sees its package's own copy of the file, and the ordinary one only until
         // there is such a copy. Making one would hide the servers that the user has.
         places: &[
@@ -128,6 +131,7 @@ const CLAUDE_CODE: Host = Host {
         ..USUAL_INSTALLATION
     }),
     hazards: &[
+        (Hazard::NeedsTasks, Seen),
         (Hazard::ForeignParameterName, Seen),
         (Hazard::DescriptionOver(4096), Seen),
         (Hazard::InstructionsOver(4096), Seen),
@@ -220,7 +224,11 @@ const CODEX: Host = Host {
         }),
         ..USUAL_INSTALLATION
     }),
-    hazards: &[(Hazard::NoHints, Seen), (Hazard::RepeatedInstructionsOver(1024), Seen)],
+    hazards: &[
+        (Hazard::NeedsTasks, Seen),
+        (Hazard::NoHints, Seen),
+        (Hazard::RepeatedInstructionsOver(1024), Seen),
+    ],
 };
 
 const GEMINI_CLI: Host = Host {
@@ -246,6 +254,8 @@ const GEMINI_CLI: Host = Host {
         ..USUAL_INSTALLATION
     }),
     hazards: &[
+        (Hazard::NeedsConsent, Seen),
+        (Hazard::NeedsTasks, Seen),
         (Hazard::BooleanSchema, Seen),
         (Hazard::PagedList, Seen),
         // google-gemini/gemini-cli#14970 and #4127, and danny-avila/LibreChat#11784.
@@ -289,7 +299,11 @@ const OPENCODE: Host = Host {
         expands_in_env: &[Expansion::Mark("{env:"), Expansion::Mark("{file:")],
         ..USUAL_INSTALLATION
     }),
-    hazards: &[(Hazard::BooleanSchema, Seen)],
+    hazards: &[
+        (Hazard::NeedsConsent, Seen),
+        (Hazard::NeedsTasks, Seen),
+        (Hazard::BooleanSchema, Seen),
+    ],
 };
 
 const COPILOT_CLI: Host = Host {
@@ -314,7 +328,7 @@ const COPILOT_CLI: Host = Host {
         ..USUAL_INSTALLATION
     }),
     // github/copilot-cli#4301.
-    hazards: &[(Hazard::TextOrList, Reported)],
+    hazards: &[(Hazard::NeedsTasks, Seen), (Hazard::TextOrList, Reported)],
 };
 
 const QWEN_CODE: Host = Host {
@@ -337,7 +351,7 @@ const QWEN_CODE: Host = Host {
         expands_in_env: &[Expansion::Mark("${"), Expansion::SetVariable],
         ..USUAL_INSTALLATION
     }),
-    hazards: &[],
+    hazards: &[(Hazard::NeedsConsent, Seen), (Hazard::NeedsTasks, Seen)],
 };
 
 const ZED: Host = Host {

@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use super::compare::compare;
 use super::contract::contract;
 use super::flow::Flow;
-use super::saved::{Facts, Listing};
+use super::saved::{Facts, Listing, key_of};
+use super::templates::{covers, rename_variables};
 use super::unversioned::with_keywords;
 use crate::call::Viewer;
 use crate::catalog::{Catalog, Registered};
 use crate::error::Error;
-use crate::json::{Object, elements};
+use crate::json::{Object, elements, members};
 use crate::transport::local::LocalClient;
-use crate::wire::syntax::{Piece, parse_template};
 use crate::wire::{List, Target};
 
 /// A line for each change since `earlier` that breaks a caller, or of which there is no telling.
@@ -40,16 +40,6 @@ pub(crate) fn breaking_changes(
         }
     }
     Ok(lines)
-}
-
-/// The name, URI or template of a listed entry.
-fn key_of(listed: &Value, list: List) -> &str {
-    let member = match list {
-        List::Tools | List::Prompts => "name",
-        List::Resources => "uri",
-        List::Templates => "uriTemplate",
-    };
-    listed[member].as_str().unwrap_or_default()
 }
 
 /// Its methods give the changes to one saved entry, or `None` if that is gone.
@@ -78,7 +68,7 @@ impl Releases<'_> {
         };
         let listed =
             self.current.entries(list).iter().find(|listed| key_of(listed, list) == entry.key())?;
-        Some(Current { listed, facts: self.current.facts(list, entry.name()), entry })
+        Some(Current { listed, facts: self.current.facts(list, entry.key()), entry })
     }
 
     fn tool(&self, name: &str, old: &Value) -> Option<Vec<String>> {
@@ -110,16 +100,20 @@ impl Releases<'_> {
         if old["annotations"]["readOnlyHint"] == true && !new.entry.is_read_only() {
             changes.push("no longer read-only".into());
         }
+        changes.extend(new_demands(facts));
         Some(changes)
     }
 
     fn prompt(&self, name: &str, old: &Value) -> Option<Vec<String>> {
         let new = self.find(Target::Prompt(name.into()))?;
-        let (before, now) = match self.earlier.facts(List::Prompts, name).zip(new.facts) {
+        let facts = self.earlier.facts(List::Prompts, name).zip(new.facts);
+        let (before, now) = match facts {
             Some((before, now)) => (contract(&before.input), contract(&now.input)),
             None => (arguments_as_schema(old), arguments_as_schema(new.listed)),
         };
-        Some(compare(Flow::Arguments, &before, &now, new.entry.input_schema()))
+        let mut changes = compare_texts(before, &now, new.entry.input_schema());
+        changes.extend(new_demands(facts));
+        Some(changes)
     }
 
     fn resource(&self, uri: &str, old: &Value) -> Option<Vec<String>> {
@@ -129,14 +123,72 @@ impl Releases<'_> {
             return Some(Vec::new());
         }
         let new = self.find(Target::Resource(uri.into()))?;
-        Some(Vec::from_iter(changed_mime_type(old, new.listed)))
+        let mut changes = new_demands(self.earlier.facts(List::Resources, uri).zip(new.facts));
+        changes.extend(changed_mime_type(old, new.listed));
+        Some(changes)
     }
 
     fn template(&self, template: &str, old: &Value) -> Option<Vec<String>> {
         let mut templates = self.current.entries(List::Templates).iter();
         let new = templates.find(|new| covers(key_of(new, List::Templates), template))?;
-        Some(Vec::from_iter(changed_mime_type(old, new)))
+        let new_template = key_of(new, List::Templates);
+        let new_facts = self.current.facts(List::Templates, new_template);
+        let facts = self.earlier.facts(List::Templates, template).zip(new_facts);
+
+        let mut changes = Vec::new();
+        if let Some((before, now)) = facts {
+            let mut old_input = contract(&before.input);
+            rename_variables(&mut old_input, template, new_template);
+            changes = compare_texts(old_input, &contract(&now.input), &now.input.schema);
+        }
+        changes.extend(new_demands(facts));
+        changes.extend(changed_mime_type(old, new));
+        Some(changes)
     }
+}
+
+/// What a caller needs beside its arguments, and did not need before.
+fn new_demands(facts: Option<(&Facts, &Facts)>) -> Vec<String> {
+    let Some((before, now)) = facts else {
+        return Vec::new();
+    };
+    let mut changes = Vec::new();
+    for scope in &now.scopes {
+        if !before.scopes.contains(scope) {
+            changes.push(format!("now needs the scope `{scope}`"));
+        }
+    }
+    if now.needs_consent && !before.needs_consent {
+        changes.push("now needs a client that can ask for consent".into());
+    }
+    if let Some(extension) = &now.required_extension
+        && before.required_extension != now.required_extension
+    {
+        changes.push(format!("now needs a client with the extension `{extension}`"));
+    }
+    changes
+}
+
+/// Compares arguments that are sent as text, whatever their types. So one that now takes any text
+/// takes all that it did.
+fn compare_texts(mut before: Value, now: &Value, full: &Value) -> Vec<String> {
+    for (name, schema) in members(&now["properties"]) {
+        let earlier = before.get_mut("properties").and_then(|all| all.get_mut(name));
+        if let Some(earlier) = earlier
+            && earlier.get("items").is_none()
+            && takes_any_text(schema)
+        {
+            *earlier = schema.clone();
+        }
+    }
+    compare(Flow::Arguments, &before, now, full)
+}
+
+fn takes_any_text(schema: &Value) -> bool {
+    let is_text = schema["type"] == "string" || schema["type"] == json!(["string", "null"]);
+    let sets_no_limit =
+        |keyword: &str| matches!(keyword, "type" | "description" | "default" | "examples");
+    is_text && members(schema).all(|(keyword, _)| sets_no_limit(keyword))
 }
 
 fn tool_input(facts: &Facts, listed: &Value) -> Value {
@@ -175,28 +227,4 @@ fn changed_mime_type(old: &Value, new: &Value) -> Option<String> {
     let before = old.get("mimeType")?;
     let now = &new["mimeType"];
     (before != now).then(|| format!("`mimeType` was {before}, is {now}"))
-}
-
-/// Whether the template `new` matches every URI that `old` did.
-fn covers(new: &str, old: &str) -> bool {
-    let (Ok(new), Ok(old)) = (parse_template(new), parse_template(old)) else {
-        return false;
-    };
-    let is_in_query = |piece: &Piece| matches!(piece, Piece::Query(_));
-    let (new_query, new_path): (Vec<_>, Vec<_>) = new.into_iter().partition(is_in_query);
-    let (old_query, old_path): (Vec<_>, Vec<_>) = old.into_iter().partition(is_in_query);
-    new_path.len() == old_path.len()
-        && new_path.iter().zip(&old_path).all(|(new, old)| covers_piece(new, old))
-        && old_query.iter().all(|old| new_query.iter().any(|new| covers_piece(new, old)))
-}
-
-fn covers_piece(new: &Piece, old: &Piece) -> bool {
-    match (new, old) {
-        (Piece::Text(new), Piece::Text(old)) | (Piece::Query(new), Piece::Query(old)) => new == old,
-        (
-            Piece::Variable { spans_slashes: spans_now, .. },
-            Piece::Variable { spans_slashes: spanned, .. },
-        ) => *spans_now || !spanned,
-        _ => false,
-    }
 }

@@ -11,6 +11,7 @@ mod entries;
 mod flow;
 mod keywords;
 mod saved;
+mod templates;
 mod unversioned;
 
 pub(crate) use entries::breaking_changes;

@@ -26,16 +26,21 @@ pub(crate) struct Listing {
     facts: AllFacts,
 }
 
-/// The facts of each tool and each prompt, by its name.
+/// The facts of each entry, by its name, its URI or its template.
 #[derive(Default, Serialize, Deserialize)]
 struct AllFacts {
     tools: BTreeMap<String, Facts>,
+    resources: BTreeMap<String, Facts>,
     prompts: BTreeMap<String, Facts>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Facts {
     pub(super) aliases: Vec<String>,
+    pub(super) scopes: Vec<String>,
+    pub(super) needs_consent: bool,
+    pub(super) required_extension: Option<String>,
     pub(super) input: FullSchema,
     pub(super) output: Option<FullSchema>,
 }
@@ -55,6 +60,9 @@ impl Facts {
         };
         Self {
             aliases: entry.aliases.clone(),
+            scopes: entry.scopes.clone(),
+            needs_consent: entry.confirmation.is_some(),
+            required_extension: entry.required_extension.map(str::to_owned),
             input: full(&entry.input, entry.source),
             output: entry.output.as_ref().map(|(schema, source)| full(schema, *source)),
         }
@@ -68,6 +76,16 @@ pub(crate) fn listed_entries(client: &LocalClient, list: List) -> Result<Vec<Val
         .map_err(|error| Error::new(format!("`{}` failed: {}", list.method(), error.message)))
 }
 
+/// The name, URI or template of a listed entry.
+pub(super) fn key_of(listed: &Value, list: List) -> &str {
+    let member = match list {
+        List::Tools | List::Prompts => "name",
+        List::Resources => "uri",
+        List::Templates => "uriTemplate",
+    };
+    listed[member].as_str().unwrap_or_default()
+}
+
 impl Listing {
     pub(crate) fn of(client: &LocalClient) -> Result<Self, Error> {
         let mut lists = Object::new();
@@ -75,16 +93,21 @@ impl Listing {
             lists.insert(list.key().to_owned(), listed_entries(client, list)?.into());
         }
         let view = client.engine.setup.catalog.view(&Viewer::OWNER);
-        let facts_of = |list: List| {
-            let names = json::elements(&lists[list.key()])
-                .iter()
-                .filter_map(|listed| listed["name"].as_str());
-            let listed_names: HashSet<_> = names.collect();
-            let entries =
-                view.all(list).into_iter().filter(|entry| listed_names.contains(entry.name()));
-            entries.map(|entry| (entry.name().to_owned(), Facts::of(&entry))).collect()
-        };
-        let facts = AllFacts { tools: facts_of(List::Tools), prompts: facts_of(List::Prompts) };
+        let mut facts = AllFacts::default();
+        for list in List::ALL {
+            let listed = json::elements(&lists[list.key()]);
+            let listed_keys: HashSet<_> = listed.iter().map(|entry| key_of(entry, list)).collect();
+            let known = match list {
+                List::Tools => &mut facts.tools,
+                List::Resources | List::Templates => &mut facts.resources,
+                List::Prompts => &mut facts.prompts,
+            };
+            for entry in view.all(list) {
+                if listed_keys.contains(entry.key()) {
+                    known.insert(entry.key().to_owned(), Facts::of(&entry));
+                }
+            }
+        }
         Ok(Self { lists, facts })
     }
 
@@ -142,11 +165,11 @@ impl Listing {
         json::elements(&self.lists[list.key()])
     }
 
-    pub(super) fn facts(&self, list: List, name: &str) -> Option<&Facts> {
+    pub(super) fn facts(&self, list: List, key: &str) -> Option<&Facts> {
         match list {
-            List::Tools => self.facts.tools.get(name),
-            List::Prompts => self.facts.prompts.get(name),
-            List::Resources | List::Templates => None,
+            List::Tools => self.facts.tools.get(key),
+            List::Resources | List::Templates => self.facts.resources.get(key),
+            List::Prompts => self.facts.prompts.get(key),
         }
     }
 }

@@ -45,6 +45,13 @@ impl SentArguments {
         }
     }
 
+    pub(crate) fn first_name(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Text(object) => object.iter().find_map(|(quoted, _)| unquote(quoted)),
+            Self::Tree(tree) => json::members(tree).next().map(|(name, _)| name.into()),
+        }
+    }
+
     /// The memory that they hold.
     pub(crate) fn bytes(&self) -> usize {
         match self {

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::limits::TaskLimits;
 use super::service::Tasks;
-use super::start::TaskSupport;
 use super::{requests, start, subscriptions};
 use crate::call::Outcome;
 use crate::catalog::Tool;
@@ -61,8 +60,9 @@ impl Tool {
     /// stays an ordinary call.
     pub fn task(mut self, is_task: bool) -> Self {
         self.0.is_long_running = is_task;
+        self.0.required_extension = None;
         if is_task {
-            self.0.attach(tasks::EXTENSION, &START, TaskSupport::Optional);
+            self.0.attach(tasks::EXTENSION, &START, ());
         } else {
             self.0.detach(tasks::EXTENSION);
         }
@@ -70,10 +70,10 @@ impl Tool {
     }
 
     /// Makes each call a task, and refuses a client that lacks the extension.
-    pub fn task_required(mut self) -> Self {
-        self.0.is_long_running = true;
-        self.0.attach(tasks::EXTENSION, &START, TaskSupport::Required);
-        self
+    pub fn task_required(self) -> Self {
+        let mut tool = self.task(true);
+        tool.0.required_extension = Some(tasks::EXTENSION);
+        tool
     }
 }
 

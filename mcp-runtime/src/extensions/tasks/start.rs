@@ -20,13 +20,6 @@ use crate::wire::Reply;
 /// How long an async function may keep its first poll before the client is given the task anyway.
 const LONGEST_FIRST_POLL: Duration = Duration::from_millis(100);
 
-/// What a tool has attached if its calls become tasks.
-#[derive(PartialEq)]
-pub(super) enum TaskSupport {
-    Optional,
-    Required,
-}
-
 /// A task whose id has yet to go to the client. If that never happens, the task is discarded.
 struct Unannounced {
     task: Arc<Task>,
@@ -59,7 +52,7 @@ pub(super) async fn run(
 ) -> Outcome {
     let exchange = call.context().exchange();
     if !has_tasks(&exchange.requester) {
-        if call.entry().facts() == Some(&TaskSupport::Required) {
+        if call.entry().required_extension.is_some() {
             return call.refuse_with(lacks_extension(&format!("`{}`", call.name())));
         }
         return function.await;

@@ -1,5 +1,6 @@
 //! A server for the tests of `check --against`. The variable `RELEASE` says which release it is.
 
+mod demands;
 mod shop;
 mod single;
 
@@ -12,6 +13,9 @@ fn main() -> Result<(), Error> {
         "first" => server.toolbox(shop::first::Shop),
         "compatible" => server.toolbox(shop::compatible::Shop),
         "breaking" => server.toolbox(shop::breaking::Shop),
+
+        "loose" => server.toolbox(demands::loose::Store),
+        "strict" => server.toolbox(demands::strict::Store),
 
         "u32" => server.tool(single::count_u32_tool()),
         "u64" => server.tool(single::count_u64_tool()),
