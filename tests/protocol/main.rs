@@ -13,21 +13,12 @@ mod questions;
 mod tools;
 mod turns;
 
-use std::path::Path;
-use std::process::Command;
-
 use mcp_runtime::testing::Revision::{self, V2026_07_28};
 use serde_json::{Value, json};
-use tests::Process;
+use tests::{Process, command};
 
 const SHOP: &str = env!("CARGO_BIN_EXE_feature-server");
 const PLANNER: &str = env!("CARGO_BIN_EXE_planner-server");
-
-fn command(binary: impl AsRef<Path>, args: &[&str]) -> Command {
-    let mut command = Command::new(binary.as_ref());
-    command.args(args).env_remove("RUST_LOG").env_remove("MCP_STATE_SECRET");
-    command
-}
 
 /// A client that can answer every kind of question.
 fn shop(revision: Revision) -> Process {

@@ -8,7 +8,8 @@ mod usage;
 
 pub use posts::Posts;
 pub use process::{
-    PATIENCE, Process, demo, request, run, signal, text, wait, wait_until, wait_until_running,
+    PATIENCE, Process, command, demo, request, run, signal, text, wait, wait_until,
+    wait_until_running,
 };
 pub use spec::Spec;
 

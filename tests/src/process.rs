@@ -1,7 +1,7 @@
 //! A server in a child process, spoken to over its real stdin and stdout, or over HTTP.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -358,4 +358,11 @@ pub fn wait_until_running(server: &mut Process, count: usize) {
     wait_until(&format!("{count} calls run at once"), || {
         server.call("running", json!({}))["result"]["content"][0]["text"] == *count.to_string()
     });
+}
+
+/// A command for a server, which the variables of whoever runs the tests do not affect.
+pub fn command(binary: impl AsRef<Path>, args: &[&str]) -> Command {
+    let mut command = Command::new(binary.as_ref());
+    command.args(args).env_remove("RUST_LOG").env_remove("MCP_STATE_SECRET");
+    command
 }

@@ -242,7 +242,7 @@ impl Registered {
         sent.remove(DUMMY_ARGUMENT);
         if let Some(name) = sent.first_name() {
             let complaint = "unknown name; this tool takes no arguments";
-            problems.add(shorten(&name).to_string(), complaint.into());
+            problems.add(shorten(&name), complaint.into());
         }
         problems
     }

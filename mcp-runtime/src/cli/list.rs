@@ -6,7 +6,7 @@ use super::output::print;
 use super::words::{plain, type_name};
 use crate::error::Error;
 use crate::json::{elements, members};
-use crate::listing::{Listing, listed_entries};
+use crate::listing::{Listing, key_of, listed_entries};
 use crate::schema::requires;
 use crate::transport::local::LocalClient;
 use crate::wire::List;
@@ -44,7 +44,8 @@ pub(super) fn run(client: &LocalClient, as_json: bool) -> Result<(), Error> {
     }
     let mut sections = Vec::new();
     for (list, heading) in HEADINGS {
-        let entries: Vec<_> = listed_entries(client, list)?.iter().map(describe).collect();
+        let entries: Vec<_> =
+            listed_entries(client, list)?.iter().map(|entry| describe(entry, list)).collect();
         if !entries.is_empty() {
             sections.push(format!("{heading}\n{}", entries.join("\n\n")));
         }
@@ -55,11 +56,8 @@ pub(super) fn run(client: &LocalClient, as_json: bool) -> Result<(), Error> {
     print(&sections.join("\n\n"))
 }
 
-fn describe(entry: &Value) -> String {
-    let name = ["uri", "uriTemplate", "name"]
-        .iter()
-        .find_map(|key| entry[key].as_str())
-        .unwrap_or_default();
+fn describe(entry: &Value, list: List) -> String {
+    let name = key_of(entry, list);
     let mut notes = Vec::new();
     for (hint, word) in HINTS {
         if entry["annotations"][hint] == true {

@@ -126,17 +126,15 @@ impl Engine {
 
     fn wait_for_background_work(&self, grace: Duration) {
         self.scheduler.wait_until(|ledger, waited| {
-            let is_hurried = ledger.stage == Stage::Leaving && waited >= LAST_MOMENT;
-            !self.has_background_work() || waited >= grace || is_hurried
+            !self.has_background_work() || waited >= grace || is_hurried(ledger.stage, waited)
         });
     }
 
     fn close_extensions(&self, grace: Duration) -> Result<(), Error> {
         let extensions = self.extensions();
         self.scheduler.wait_until(|ledger, waited| {
-            let is_hurried = ledger.stage == Stage::Leaving && waited >= LAST_MOMENT;
             let is_saved = !extensions.iter().any(|(_, extension)| extension.has_unsaved_work());
-            is_saved || waited >= grace || is_hurried
+            is_saved || waited >= grace || is_hurried(ledger.stage, waited)
         });
         let outcomes: Vec<_> = extensions.iter().map(|(_, extension)| extension.close()).collect();
         outcomes.into_iter().collect()
@@ -218,6 +216,11 @@ impl Engine {
             outcome.unwrap_or_else(|_| Err(Error::new("the shutdown has panicked")))
         })
     }
+}
+
+/// Whether a second signal has ended a wait that has lasted this long.
+fn is_hurried(stage: Stage, waited: Duration) -> bool {
+    stage == Stage::Leaving && waited >= LAST_MOMENT
 }
 
 struct StopOnDrop {

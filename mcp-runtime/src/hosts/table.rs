@@ -327,8 +327,11 @@ const COPILOT_CLI: Host = Host {
         expands_in_env: &[Expansion::Mark("${"), Expansion::SetVariable],
         ..USUAL_INSTALLATION
     }),
-    // github/copilot-cli#4301.
-    hazards: &[(Hazard::NeedsTasks, Seen), (Hazard::TextOrList, Reported)],
+    hazards: &[
+        (Hazard::NeedsTasks, Seen),
+        // github/copilot-cli#4301.
+        (Hazard::TextOrList, Reported),
+    ],
 };
 
 const QWEN_CODE: Host = Host {

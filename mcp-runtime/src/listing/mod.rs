@@ -17,4 +17,4 @@ mod unversioned;
 pub(crate) use entries::breaking_changes;
 pub(crate) use saved::Listing;
 #[cfg(feature = "cli")]
-pub(crate) use saved::listed_entries;
+pub(crate) use saved::{key_of, listed_entries};

@@ -77,7 +77,7 @@ pub(crate) fn listed_entries(client: &LocalClient, list: List) -> Result<Vec<Val
 }
 
 /// The name, URI or template of a listed entry.
-pub(super) fn key_of(listed: &Value, list: List) -> &str {
+pub(crate) fn key_of(listed: &Value, list: List) -> &str {
     let member = match list {
         List::Tools | List::Prompts => "name",
         List::Resources => "uri",
