@@ -179,7 +179,13 @@ fn a_destructive_tool_without_parameters_ignores_only_a_known_dummy() {
         refusal.to_string(),
         "Invalid arguments for `clear`:\n- `dry_run`: unknown name; this tool takes no arguments"
     );
-    for sent in [json!({}), json!({ "random_string": "dummy" })] {
+    let as_text = strict.call("clear", json!(r#"{"dry_run":true}"#)).unwrap_err();
+    assert_eq!(as_text.to_string(), refusal.to_string());
+    for sent in [json!("{dry_run: true}"), json!(["dry_run"])] {
+        let refusal = strict.call("clear", sent).unwrap_err().to_string();
+        assert!(refusal.contains("this tool takes no arguments"), "{refusal}");
+    }
+    for sent in [json!({}), json!("{}"), json!(""), json!({ "random_string": "dummy" })] {
         assert_eq!(strict.call("clear", sent).unwrap().text(), "cleared");
     }
 

@@ -57,6 +57,16 @@ fn make_tree(text: &RawObject, memory: &Reservation) -> Result<(Value, Problems)
     Ok((text.to_tree()?, problems))
 }
 
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
 impl Registered {
     /// Makes what a client sent into what the function takes, as far as that can be done. What
     /// cannot is noted in the result, and is refused only after middleware has seen the call.
@@ -239,10 +249,16 @@ impl Registered {
         if unknown == UnknownNames::Ignore || self.hint("destructiveHint") != Some(true) {
             return problems;
         }
+        // Some clients send the whole object as a string.
+        if let SentArguments::Tree(Value::String(json)) = &sent {
+            sent = SentArguments::parse(json);
+        }
         sent.remove(DUMMY_ARGUMENT);
         if let Some(name) = sent.first_name() {
             let complaint = "unknown name; this tool takes no arguments";
             problems.add(shorten(&name), complaint.into());
+        } else if matches!(&sent, SentArguments::Tree(tree) if !is_empty(tree)) {
+            problems.add(String::new(), "this tool takes no arguments".into());
         }
         problems
     }

@@ -26,8 +26,7 @@ impl Default for SentArguments {
 }
 
 impl SentArguments {
-    /// Reads arguments that the server has saved.
-    #[cfg(feature = "postgres")]
+    /// Reads arguments from their JSON, without making a tree of an object.
     pub(crate) fn parse(json: &str) -> Self {
         match FoundArguments::read(json, &mut Splitter::new(json)) {
             Ok(found) => found.copy_from(json),
