@@ -67,6 +67,9 @@ fn new_demands_on_a_caller_and_narrower_variables_are_named() {
         tool `clear`: now needs a client that can ask for consent
         tool `audit`: now needs a client with the extension `io.modelcontextprotocol/tasks`
         resource `store://hours`: now needs the scope `staff`
+        resource `store://window/1`: the template `store://{shelf}/{board}{?page}` matches it, but refuses its values
+        resource `store://window/1`: now needs the scope `staff`
+        resource `store://7/1`: now needs the scope `staff`
         resource `store://{aisle}/{shelf}{?page}`: argument `shelf`: its type was string, is integer
         resource `store://{aisle}/{shelf}{?page}`: argument `page`: its type was string, is integer or null
         resource `store://{aisle}/{shelf}{?page}`: now needs the scope `staff`

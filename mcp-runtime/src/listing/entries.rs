@@ -14,6 +14,7 @@ use crate::call::Viewer;
 use crate::catalog::{Catalog, Registered};
 use crate::error::Error;
 use crate::json::{Object, elements, members};
+use crate::schema::UnknownNames;
 use crate::transport::local::LocalClient;
 use crate::wire::{List, Target};
 
@@ -123,7 +124,12 @@ impl Releases<'_> {
             return Some(Vec::new());
         }
         let new = self.find(Target::Resource(uri.into()))?;
-        let mut changes = new_demands(self.earlier.facts(List::Resources, uri).zip(new.facts));
+        let mut changes = Vec::new();
+        if !takes_uri(&new.entry, uri) {
+            let template = new.entry.key();
+            changes.push(format!("the template `{template}` matches it, but refuses its values"));
+        }
+        changes.extend(new_demands(self.earlier.facts(List::Resources, uri).zip(new.facts)));
         changes.extend(changed_mime_type(old, new.listed));
         Some(changes)
     }
@@ -145,6 +151,17 @@ impl Releases<'_> {
         changes.extend(changed_mime_type(old, new));
         Some(changes)
     }
+}
+
+/// Whether the variables of a resource's template, if it has one, take their values from `uri`.
+fn takes_uri(resource: &Registered, uri: &str) -> bool {
+    let Some(template) = &resource.template else {
+        return true;
+    };
+    let Ok(mut variables) = resource.uri_variables(&template.respell(uri)) else {
+        return false;
+    };
+    resource.input_rules().repair(&mut variables, UnknownNames::Refuse).is_empty()
 }
 
 /// What a caller needs beside its arguments, and did not need before.

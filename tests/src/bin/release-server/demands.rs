@@ -16,6 +16,16 @@ pub(crate) mod loose {
             "9 to 5"
         }
 
+        #[resource("store://window/1")]
+        fn window() -> &'static str {
+            "toys"
+        }
+
+        #[resource("store://7/1")]
+        fn corner() -> &'static str {
+            "tools"
+        }
+
         #[resource("store://{aisle}/{shelf}{?page}")]
         fn shelf(aisle: &str, shelf: u8, page: Option<String>) -> String {
             format!("{aisle} {shelf} {page:?}")
